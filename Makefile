@@ -18,8 +18,9 @@ SOURCES := $(sort $(shell find src -name '*.c')) $(filter %.c,$(GENERATED_SOURCE
 OBJS = $(patsubst %.c,$(BUILD)/%.o,$(SOURCES:./%=%))
 
 SQL_PARTS = $(sort $(wildcard sql/[0-9][0-9]_*.sql))
-DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
-DATA = $(wildcard sql/upgrade/$(EXTENSION)--*--*.sql)
+INSTALL_SCRIPT = build/$(EXTENSION)--$(EXTVERSION).sql
+UPGRADE_SCRIPTS = $(patsubst sql/upgrade/%,build/%,$(wildcard sql/upgrade/$(EXTENSION)--*--*.sql))
+DATA_built = $(INSTALL_SCRIPT) $(UPGRADE_SCRIPTS)
 
 REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=test --outputdir=. --encoding=UTF8 --no-locale
@@ -52,8 +53,12 @@ build/parts: FORCE
 	@$(MKDIR_P) $(@D)
 	@echo $(OBJS) $(SQL_PARTS) | cmp -s - $@ || echo $(OBJS) $(SQL_PARTS) >$@
 
-$(DATA_built): $(SQL_PARTS) build/parts
+$(INSTALL_SCRIPT): $(SQL_PARTS) build/parts
 	cat $(SQL_PARTS) >$@
+
+# A line "\ir ../PART.sql" stands for that part of the install script.
+$(UPGRADE_SCRIPTS): build/%: sql/upgrade/% $(SQL_PARTS) build/parts
+	awk '$$1 == "\\ir" { if (system("cat $(<D)/" $$2)) exit 1; next } { print }' $< >$@
 
 # The server and all its libraries share one namespace, so only entry points are exported:
 # SQL-callable functions and the workers' *_main.  (-fvisibility=hidden needs PostgreSQL 16.)

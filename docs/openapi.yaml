@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: pg_schemareg
-  version: 0.1.0
+  version: 0.2.0
   description: >-
     The REST API, which rest.md explains. Every path may follow the prefix /contexts/{context}.
     Bodies are shown as application/json; application/vnd.schemaregistry.v1+json and
