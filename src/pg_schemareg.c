@@ -9,9 +9,9 @@
 #include "fmgr.h"
 #include "utils/guc.h"
 
-#include "registry/governance/governance.h"
+#include "backend/settings.h"
+#include "governance/governance.h"
 #include "server/server.h"
-#include "settings.h"
 
 PG_MODULE_MAGIC;
 

@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
-#include "registry/audit.h"
-#include "registry/config.h"
-#include "registry/content.h"
-#include "registry/governance/governance.h"
-#include "registry/mode.h"
-#include "registry/refusal.h"
+#include "audit/audit.h"
+#include "backend/refusal.h"
+#include "catalog/config.h"
+#include "catalog/content.h"
+#include "catalog/mode.h"
+#include "governance/governance.h"
 
 Subject
 scope_of_change(const Change *change)

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
-#include "registry/governance/governance.h"
-#include "registry/mode.h"
-#include "registry/operation.h"
-#include "registry/refusal.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
+#include "catalog/mode.h"
+#include "governance/governance.h"
 #include "registry/registry.h"
 
 static void

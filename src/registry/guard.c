@@ -17,11 +17,11 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "registry/audit.h"
-#include "registry/call.h"
-#include "registry/changes.h"
-#include "registry/operation.h"
-#include "registry/refusal.h"
+#include "audit/audit.h"
+#include "backend/call.h"
+#include "backend/changes.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
 
 /* Anyone may put these functions on a table of their own, which must not reach the log. */
 static TriggerData *

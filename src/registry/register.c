@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
-#include "registry/changes.h"
-#include "registry/governance/governance.h"
-#include "registry/mode.h"
-#include "registry/operation.h"
-#include "registry/proposal.h"
-#include "registry/refusal.h"
+#include "backend/changes.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
+#include "catalog/mode.h"
+#include "governance/governance.h"
+#include "review/proposal.h"
 
 /* A registration that is past its shortcut. */
 typedef struct Attempt

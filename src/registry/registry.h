@@ -8,8 +8,8 @@
 #ifndef SCHEMAREG_REGISTRY_H
 #define SCHEMAREG_REGISTRY_H
 
-#include "registry/config.h"
-#include "registry/store.h"
+#include "catalog/config.h"
+#include "catalog/store.h"
 
 /* A caller's schema.  Start from {0}, and set what the caller gave. */
 typedef struct Submission

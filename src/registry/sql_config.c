@@ -9,11 +9,11 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "registry/call.h"
-#include "registry/jsonb.h"
-#include "registry/mode.h"
-#include "registry/operation.h"
-#include "registry/refusal.h"
+#include "backend/call.h"
+#include "backend/jsonb.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
+#include "catalog/mode.h"
 
 /* Opens the operation.  "reason" is that argument's position, or 0 for a read. */
 static Subject

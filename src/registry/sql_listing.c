@@ -7,12 +7,12 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
-#include "registry/call.h"
-#include "registry/listing.h"
-#include "registry/member.h"
-#include "registry/operation.h"
-#include "registry/parse.h"
-#include "registry/refusal.h"
+#include "backend/call.h"
+#include "backend/member.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
+#include "catalog/listing.h"
+#include "catalog/parse.h"
 #include "registry/tagging.h"
 
 PG_FUNCTION_INFO_V1(schemareg_format_schema);

@@ -13,11 +13,11 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "registry/audit.h"
-#include "registry/call.h"
-#include "registry/operation.h"
-#include "registry/parse.h"
-#include "registry/refusal.h"
+#include "audit/audit.h"
+#include "backend/call.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
+#include "catalog/parse.h"
 
 /* The arguments that follow refs: metadata, rule_set and normalize. */
 static Submission

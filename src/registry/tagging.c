@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "registry/listing.h"
-#include "registry/operation.h"
-#include "registry/refusal.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
+#include "catalog/listing.h"
 #include "registry/tagging.h"
 
 /*

@@ -11,10 +11,10 @@
 #include "utils/memutils.h"
 #include "utils/typcache.h"
 
-#include "registry/audit.h"
-#include "registry/call.h"
-#include "registry/operation.h"
-#include "registry/refusal.h"
+#include "audit/audit.h"
+#include "backend/call.h"
+#include "backend/operation.h"
+#include "backend/refusal.h"
 
 typedef struct Verification
 {

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "registry/parse.h"
-#include "registry/refusal.h"
+#include "backend/refusal.h"
+#include "catalog/parse.h"
 #include "registry/tagging.h"
 #include "rest/route.h"
 

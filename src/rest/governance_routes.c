@@ -9,13 +9,13 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "registry/audit.h"
-#include "registry/governance/attention.h"
-#include "registry/governance/diff.h"
-#include "registry/governance/impact.h"
-#include "registry/member.h"
-#include "registry/refusal.h"
+#include "audit/audit.h"
+#include "backend/member.h"
+#include "backend/refusal.h"
+#include "governance/attention.h"
+#include "governance/impact.h"
 #include "rest/route.h"
+#include "review/diff.h"
 
 #define MAX_AUDIT_PAGE 1000
 

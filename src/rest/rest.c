@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
-#include "registry/refusal.h"
+#include "backend/refusal.h"
+#include "backend/settings.h"
 #include "rest/media.h"
 #include "rest/route.h"
-#include "settings.h"
 
 #define NOT_FOUND "HTTP 404 Not Found"
 

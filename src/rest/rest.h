@@ -7,7 +7,7 @@
 
 #include "datatype/timestamp.h"
 
-#include "registry/operation.h"
+#include "backend/operation.h"
 
 typedef struct RestRequest
 {

@@ -9,7 +9,7 @@
 #ifndef SCHEMAREG_ROUTE_H
 #define SCHEMAREG_ROUTE_H
 
-#include "registry/listing.h"
+#include "catalog/listing.h"
 #include "registry/registry.h"
 #include "rest/target.h"
 

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "registry/mode.h"
-#include "registry/refusal.h"
+#include "backend/refusal.h"
+#include "catalog/mode.h"
 #include "rest/handlers.h"
 
 /*

@@ -7,7 +7,7 @@
 #include "access/xact.h"
 #include "utils/guc.h"
 
-#include "registry/call.h"
+#include "backend/call.h"
 #include "rest/route.h"
 
 typedef struct Exchange

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "registry/refusal.h"
+#include "backend/refusal.h"
 #include "registry/tagging.h"
 #include "rest/handlers.h"
 

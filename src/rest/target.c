@@ -9,8 +9,8 @@
 #include "common/string.h"
 #include "utils/builtins.h"
 
-#include "formats/buffer.h"
-#include "registry/refusal.h"
+#include "backend/refusal.h"
+#include "formats/base/buffer.h"
 #include "rest/target.h"
 
 static void

@@ -12,6 +12,7 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
+#include "backend/settings.h"
 #include "server/cache.h"
 #include "server/connection.h"
 #include "server/exchange.h"
@@ -20,7 +21,6 @@
 #include "server/login.h"
 #include "server/metrics.h"
 #include "server/server.h"
-#include "settings.h"
 
 #define MEGABYTE ((size_t) 1024 * 1024)
 

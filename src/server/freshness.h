@@ -5,7 +5,7 @@
 #ifndef SCHEMAREG_FRESHNESS_H
 #define SCHEMAREG_FRESHNESS_H
 
-#include "registry/changes.h"
+#include "backend/changes.h"
 
 /* What is stamped before it is computed stays true for as long as the counters stand still. */
 typedef struct Stamp

@@ -7,7 +7,7 @@
 #include "access/xlog.h"
 #include "lib/stringinfo.h"
 
-#include "registry/query.h"
+#include "backend/query.h"
 #include "server/cache.h"
 #include "server/connection.h"
 #include "server/metrics.h"

@@ -14,7 +14,7 @@
 
 #include <avro.h>
 
-#include "formats/format.h"
+#include "formats/base/format.h"
 #include "host.h"
 
 #define PAIRS_PER_BATCH 100

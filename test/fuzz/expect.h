@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/format.h"
+#include "formats/base/format.h"
 
 #define EXPECT(condition)                                                                          \
 	((condition) ? (void) 0 : (fprintf(stderr, "failed: %s\n", #condition), abort()))

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/json.h"
+#include "formats/base/json.h"
 #include "host.h"
 
 typedef struct Attempt

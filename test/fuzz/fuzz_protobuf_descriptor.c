@@ -2,7 +2,7 @@
  * fuzz_protobuf_descriptor.c
  *	  The bytes of a FileDescriptorProto.
  */
-#include "formats/base64.h"
+#include "formats/base/base64.h"
 #include "protobuf_input.h"
 
 static void

@@ -10,7 +10,7 @@
 #ifndef SCHEMAREG_TEST_HARNESS_H
 #define SCHEMAREG_TEST_HARNESS_H
 
-#include "formats/format.h"
+#include "formats/base/format.h"
 #include "host.h"
 
 #define lengthof(array) ((int) (sizeof(array) / sizeof((array)[0])))

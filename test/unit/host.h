@@ -8,7 +8,7 @@
 #include <setjmp.h>
 #include <stdint.h>
 
-#include "formats/host.h"
+#include "formats/base/host.h"
 
 /* Where host_raise goes.  Push one, then call setjmp on its "jump". */
 typedef struct HostCatcher

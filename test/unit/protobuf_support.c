@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "formats/base64.h"
+#include "formats/base/base64.h"
 #include "formats/protobuf/wire.h"
 
 #define MOST_ARGUMENTS 16

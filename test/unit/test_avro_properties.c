@@ -11,8 +11,8 @@
 
 #include "avro_support.h"
 #include "formats/avro/schema.h"
-#include "formats/digits.h"
-#include "formats/iso8601.h"
+#include "formats/base/digits.h"
+#include "formats/base/iso8601.h"
 
 #define ROUNDS 1000
 #define PICK(array) ((array)[random_below(lengthof(array))])

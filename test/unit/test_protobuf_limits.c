@@ -6,7 +6,7 @@
  */
 #include <string.h>
 
-#include "formats/base64.h"
+#include "formats/base/base64.h"
 #include "formats/protobuf/wire.h"
 #include "protobuf_support.h"
 

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "formats/base64.h"
+#include "formats/base/base64.h"
 #include "protobuf_support.h"
 
 #define HEAD3 "syntax = \"proto3\";\n"

@@ -5,7 +5,7 @@
 #ifndef SCHEMAREG_AVRO_CODEC_H
 #define SCHEMAREG_AVRO_CODEC_H
 
-#include "formats/buffer.h"
+#include "formats/base/buffer.h"
 
 extern bool avro_has_codec(const char *name);
 

@@ -8,7 +8,7 @@
 #ifndef SCHEMAREG_AVRO_CONTAINER_H
 #define SCHEMAREG_AVRO_CONTAINER_H
 
-#include "formats/json.h"
+#include "formats/base/json.h"
 
 typedef struct AvroContainer AvroContainer;
 

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#include "formats/digits.h"
+#include "formats/base/digits.h"
 
 /* The most that a PostgreSQL column can declare.  Changing base takes quadratic time. */
 #define MAX_DIGITS 1000

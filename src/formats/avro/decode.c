@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "formats/digits.h"
+#include "formats/base/digits.h"
 
 /* In one message or record, whatever its length.  Each takes some 50 bytes of memory. */
 #define MAX_VALUES 5000000

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/digits.h"
+#include "formats/base/digits.h"
 
 typedef struct Check
 {

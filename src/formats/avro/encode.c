@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "formats/digits.h"
+#include "formats/base/digits.h"
 
 /* Each value in the payload earns steps.  Trying branches and filling defaults only spend them. */
 #define ENCODE_STEPS 20000000

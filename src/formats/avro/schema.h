@@ -5,7 +5,7 @@
 #ifndef SCHEMAREG_AVRO_SCHEMA_H
 #define SCHEMAREG_AVRO_SCHEMA_H
 
-#include "formats/format.h"
+#include "formats/base/format.h"
 
 /* Names let types nest deeper than their text does.  This bounds a walk that follows them. */
 #define MAX_TYPE_DEPTH 2500

@@ -6,7 +6,7 @@
  * path to be edited may leave the namespace out.
  */
 #include "formats/avro/schema.h"
-#include "formats/tag_list.h"
+#include "formats/base/tag_list.h"
 
 #include <string.h>
 

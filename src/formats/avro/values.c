@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-#include "formats/digits.h"
-#include "formats/iso8601.h"
+#include "formats/base/digits.h"
+#include "formats/base/iso8601.h"
 
 #define UUID_BYTES 16
 #define UUID_LENGTH 36

@@ -5,7 +5,7 @@
 #ifndef SCHEMAREG_JSONSCHEMA_KEYWORD_H
 #define SCHEMAREG_JSONSCHEMA_KEYWORD_H
 
-#include "formats/json.h"
+#include "formats/base/json.h"
 
 typedef enum JsDraft
 {

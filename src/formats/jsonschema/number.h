@@ -5,8 +5,8 @@
 #ifndef SCHEMAREG_JSONSCHEMA_NUMBER_H
 #define SCHEMAREG_JSONSCHEMA_NUMBER_H
 
-#include "formats/digits.h"
-#include "formats/format.h"
+#include "formats/base/digits.h"
+#include "formats/base/format.h"
 
 static inline bool
 js_is_number(const Jv *value)

@@ -6,7 +6,7 @@
 #ifndef SCHEMAREG_JSONSCHEMA_PATH_H
 #define SCHEMAREG_JSONSCHEMA_PATH_H
 
-#include "formats/buffer.h"
+#include "formats/base/buffer.h"
 
 /* How a step in a schema moves in the data. */
 typedef enum JsStep

@@ -5,7 +5,7 @@
 #ifndef SCHEMAREG_JSONSCHEMA_PATTERN_H
 #define SCHEMAREG_JSONSCHEMA_PATTERN_H
 
-#include "formats/format.h"
+#include "formats/base/format.h"
 
 typedef struct JsPattern
 {

@@ -8,8 +8,8 @@
  */
 #include <string.h>
 
+#include "formats/base/tag_list.h"
 #include "formats/jsonschema/schema.h"
-#include "formats/tag_list.h"
 
 #define TAGS_KEY "confluent:tags"
 #define PATH_STEPS 200000000 /* a step is a byte of a path */

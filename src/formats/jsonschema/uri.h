@@ -5,7 +5,7 @@
 #ifndef SCHEMAREG_JSONSCHEMA_URI_H
 #define SCHEMAREG_JSONSCHEMA_URI_H
 
-#include "formats/buffer.h"
+#include "formats/base/buffer.h"
 
 /* The result has no fragment.  The base may be relative, or empty. */
 extern const char *js_uri_resolve(const char *base, const char *reference);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "descriptor.pb-c.h"
-#include "formats/base64.h"
+#include "formats/base/base64.h"
 #include "formats/protobuf/descriptor.h"
 #include "formats/protobuf/lexer.h"
 #include "formats/protobuf/literal.h"

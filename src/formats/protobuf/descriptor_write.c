@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "descriptor.pb-c.h"
-#include "formats/base64.h"
+#include "formats/base/base64.h"
 #include "formats/protobuf/descriptor.h"
 #include "formats/protobuf/literal.h"
 #include "formats/protobuf/option_wire.h"

@@ -9,7 +9,7 @@
 #ifndef SCHEMAREG_PROTOBUF_MODEL_H
 #define SCHEMAREG_PROTOBUF_MODEL_H
 
-#include "formats/format.h"
+#include "formats/base/format.h"
 
 #define MAX_FIELD_NUMBER 536870911
 

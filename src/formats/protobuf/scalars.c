@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "formats/avro/message.h"
-#include "formats/base64.h"
-#include "formats/digits.h"
+#include "formats/base/base64.h"
+#include "formats/base/digits.h"
 #include "formats/protobuf/codec.h"
 
 #define UINT64_DIGITS 20

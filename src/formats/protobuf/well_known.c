@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include "formats/avro/message.h"
-#include "formats/digits.h"
-#include "formats/iso8601.h"
+#include "formats/base/digits.h"
+#include "formats/base/iso8601.h"
 #include "formats/protobuf/codec.h"
 
 #define NANOS_PER_SECOND 1000000000

@@ -1,0 +1,103 @@
+/*
+ * audit.h
+ *	  The tables whose changes are audited, and the hash chain of the log.
+ */
+#ifndef SCHEMAREG_AUDIT_H
+#define SCHEMAREG_AUDIT_H
+
+#include "access/htup.h"
+#include "access/tupdesc.h"
+
+#include "backend/query.h"
+#include "catalog/subject.h"
+
+#define AUDIT_HASH_BYTES 32
+
+/*
+ * One row's change, which becomes one row of the log.  An image is an object of
+ * a row's columns, without NULLs or audit_seq, spelled the same under any
+ * setting.
+ */
+typedef struct Change
+{
+	int64 seq;
+	const char *relation;
+	const char *action;
+	const char *subject; /* may be NULL */
+	const Jv *before;	 /* NULL for an insert */
+	Jv *after;			 /* NULL for a delete */
+	bool alert;
+	const char *old_level; /* in effect for the subject, around a change of config */
+	const char *new_level;
+	bool touches_ids; /* it may alter an answer about an existing id */
+} Change;
+
+/*
+ * A table of schema schemareg with the column "audit_seq bigint NOT NULL", which
+ * the last part of the install script puts triggers on.  Its other columns may
+ * be text, integer, bigint, boolean, uuid, timestamptz, jsonb, or arrays of them.
+ */
+typedef struct AuditedTable
+{
+	const char *relation;
+	const char *key[4];			/* its primary key, ending in NULL; never updated */
+	const char *subject_column; /* may be NULL */
+	const char *set_action;		/* of an insert or update */
+	const char *drop_action;	/* of a delete */
+	bool plain_dml;				/* an admin may write to it with plain SQL */
+
+	/*
+	 * Called before the row is written, however the change came.  It may refuse,
+	 * and may alter the change; what it alters in "after" is stored.  May be NULL.
+	 */
+	void (*check)(Change *change);
+
+	/* Add to an image what the row only points to.  May be NULL. */
+	void (*extend)(Jv *image);
+} AuditedTable;
+
+/* Ends with a NULL relation. */
+extern const AuditedTable audited_tables[];
+
+/* The scope of a changed row of config or modes, which must be valid and spelled as stored. */
+extern Subject scope_of_change(const Change *change);
+
+extern Jv *row_image(HeapTuple tuple, TupleDesc desc);
+
+/* A copy of the tuple with each column in which "image" differs from "original" replaced. */
+extern HeapTuple row_amend(HeapTuple tuple, TupleDesc desc, const Jv *original, const Jv *image);
+
+/* A time as images spell it, and back; NULL is 0. */
+extern char *time_text(TimestampTz time);
+extern TimestampTz time_from_text(const char *text);
+
+typedef struct AuditHead
+{
+	int64 seq; /* 0, with a hash of zeros, for an empty log */
+	uint8 hash[AUDIT_HASH_BYTES];
+} AuditHead;
+
+extern AuditHead audit_head(void);
+
+/* From the first two columns: seq and hash. */
+extern AuditHead audit_head_from_row(Row row);
+
+/* A row of the log. */
+typedef struct AuditEntry
+{
+	Change change;
+	TimestampTz at;
+	const char *actor;
+	const char *login;
+	const char *client_addr;
+	const char *front;
+	const char *reason;
+} AuditEntry;
+
+/* Give the head that follows "previous" once the entry is added. */
+extern AuditHead audit_chain(const AuditHead *previous, const AuditEntry *entry);
+
+/* Needs the writer's lock.  "head" is the current one, and change->seq follows it. */
+extern void audit_append(const AuditHead *head, const Change *change);
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * call.h
+ *	  Reading the arguments of SQL-callable functions, and returning rows.
+ */
+#ifndef SCHEMAREG_CALL_H
+#define SCHEMAREG_CALL_H
+
+#include "commands/trigger.h"
+#include "fmgr.h"
+
+#include "backend/query.h"
+#include "registry/registry.h"
+
+/* Refuse a NULL, naming the argument. */
+extern Datum required_datum(FunctionCallInfo fcinfo, int n, const char *name);
+extern char *required_text(FunctionCallInfo fcinfo, int n, const char *name);
+
+/* Refuse a call that is not a trigger's. */
+extern TriggerData *required_trigger(FunctionCallInfo fcinfo);
+
+/* NULL, or false, for SQL's NULL. */
+extern char *optional_text(FunctionCallInfo fcinfo, int n);
+extern Jv *optional_json(FunctionCallInfo fcinfo, int n);
+extern bool optional_bool(FunctionCallInfo fcinfo, int n);
+
+/* A positive number or LATEST_VERSION. */
+extern int required_version(FunctionCallInfo fcinfo, int n, const char *name);
+
+/* The type may be in any letter case. */
+extern Content content_from_sql(const char *text, const char *schema_type, const Jv *references);
+
+/* The rest need an open operation. */
+
+/* Follows an alias. */
+extern Subject required_subject(FunctionCallInfo fcinfo, int n);
+
+/* From the first four arguments: subject, schema, schema_type and refs. */
+extern Submission submission_from_call(FunctionCallInfo fcinfo);
+
+/* A set-returning function calls InitMaterializedSRF(fcinfo, 0), then this for each row. */
+extern void result_add(FunctionCallInfo fcinfo, const Arg *columns);
+#define RESULT_ROW(fcinfo, ...) result_add(fcinfo, (const Arg[]){__VA_ARGS__, {0}})
+
+/* As review() gives them, errors first. */
+extern void result_add_findings(FunctionCallInfo fcinfo, const Findings *findings);
+
+/* For a function that returns one row.  The columns end in {0}. */
+extern Datum result_record(FunctionCallInfo fcinfo, const Arg *columns);
+
+#endif

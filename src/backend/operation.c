@@ -1,0 +1,307 @@
+/*
+ * operation.c
+ *	  Who is calling, with what rights, and the writer's lock.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "commands/dbcommands.h"
+#include "miscadmin.h"
+#include "storage/lmgr.h"
+#include "tcop/utility.h"
+#include "utils/acl.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/timestamp.h"
+
+#include "backend/changes.h"
+#include "backend/member.h"
+#include "backend/operation.h"
+#include "backend/query.h"
+#include "backend/refusal.h"
+#include "backend/settings.h"
+
+#define MAX_FRAMES 64
+
+typedef struct Frame
+{
+	Oid caller;
+	const char *reason;
+	Origin origin;
+	bool delegated;		  /* a user's function is what runs */
+	bool inside_delegate; /* here or in an outer frame */
+	SubTransactionId subtransaction;
+
+	/* What to go back to.  The nest level is 0 if the frame changed nothing. */
+	Oid outer_user;
+	int outer_security;
+	int guc_level;
+} Frame;
+
+static Frame frames[MAX_FRAMES];
+static int nframes;
+static TimestampTz valid_until;
+
+static const char *const right_roles[] = {
+	[RIGHT_READ] = "schemareg_reader",
+	[RIGHT_WRITE] = "schemareg_writer",
+	[RIGHT_ADMIN] = "schemareg_admin",
+};
+
+/* An abort restores the user and the settings by itself. */
+static void
+on_transaction(XactEvent event, void *arg pg_attribute_unused())
+{
+	if (event == XACT_EVENT_ABORT || event == XACT_EVENT_PARALLEL_ABORT)
+		nframes = 0;
+}
+
+static void
+on_subtransaction(SubXactEvent event, SubTransactionId subtransaction,
+				  SubTransactionId parent pg_attribute_unused(), void *arg pg_attribute_unused())
+{
+	if (event == SUBXACT_EVENT_ABORT_SUB)
+		while (nframes > 0 && frames[nframes - 1].subtransaction >= subtransaction)
+			nframes--;
+}
+
+static Frame *
+current_frame(void)
+{
+	if (nframes == 0)
+		elog(ERROR, "no registry operation is open");
+	return &frames[nframes - 1];
+}
+
+static Frame *
+push_frame(void)
+{
+	static bool watching;
+
+	if (!watching)
+	{
+		RegisterXactCallback(on_transaction, NULL);
+		RegisterSubXactCallback(on_subtransaction, NULL);
+		watching = true;
+	}
+	if (nframes == MAX_FRAMES)
+		refuse(REFUSE_OVER_LIMIT, "rules or hooks call the registry too many levels deep");
+
+	Frame *frame = &frames[nframes];
+
+	if (nframes == 0)
+	{
+		*frame = (Frame){.origin.front = "sql"};
+		valid_until = DT_NOEND;
+	}
+	else
+		*frame = frames[nframes - 1];
+	frame->guc_level = 0;
+	frame->subtransaction = GetCurrentSubTransactionId();
+	nframes++;
+	return frame;
+}
+
+static void
+switch_user(Frame *frame, Oid role, int security)
+{
+	GetUserIdAndSecContext(&frame->outer_user, &frame->outer_security);
+	SetUserIdAndSecContext(role, frame->outer_security | SECURITY_LOCAL_USERID_CHANGE | security);
+	frame->guc_level = NewGUCNestLevel();
+}
+
+static void
+pin_setting(const char *name, const char *value)
+{
+	(void) set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+							 false);
+}
+
+Oid
+extension_owner(void)
+{
+	Oid owner = changes_watch()->owner;
+
+	if (!OidIsValid(owner))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
+				errmsg("extension \"pg_schemareg\" is not installed in database \"%s\"",
+					   get_database_name(MyDatabaseId)),
+				errhint("Run CREATE EXTENSION pg_schemareg there."));
+	return owner;
+}
+
+void
+operation_begin(void)
+{
+	if (operation_is_open())
+	{
+		push_frame();
+		return;
+	}
+
+	Oid owner = extension_owner();
+	Frame *frame = push_frame();
+
+	frame->caller = GetUserId();
+	frame->delegated = false;
+	require_right(RIGHT_READ, "read the registry");
+	switch_user(frame, owner, 0);
+	pin_setting("search_path", "pg_catalog, pg_temp");
+
+	/*
+	 * A plan made while a table was small is kept until the next ANALYZE, which
+	 * cannot come during a bulk import.  The cost that this puts on the scans and
+	 * sorts that remain would start the JIT compiler.
+	 */
+	pin_setting("enable_seqscan", "off");
+	pin_setting("enable_sort", "off");
+	pin_setting("jit", "off");
+}
+
+void
+operation_delegate(Oid role)
+{
+	Frame *frame = push_frame();
+
+	frame->delegated = frame->inside_delegate = true;
+	switch_user(frame, role, SECURITY_RESTRICTED_OPERATION);
+	pin_setting("enable_seqscan", NULL);
+	pin_setting("enable_sort", NULL);
+}
+
+void
+operation_end(void)
+{
+	Frame *frame = current_frame();
+
+	if (frame->guc_level != 0)
+	{
+		AtEOXact_GUC(false, frame->guc_level);
+		SetUserIdAndSecContext(frame->outer_user, frame->outer_security);
+	}
+	nframes--;
+}
+
+bool
+operation_is_open(void)
+{
+	return nframes > 0 && !frames[nframes - 1].delegated;
+}
+
+Oid
+operation_caller(void)
+{
+	return current_frame()->caller;
+}
+
+static bool
+role_has_right(Oid caller, Right right)
+{
+	/* A grant between the three roles may have been revoked, so ask about each. */
+	for (size_t i = right; i < lengthof(right_roles); i++)
+	{
+		Oid role = get_role_oid(right_roles[i], true);
+
+		if (OidIsValid(role) && has_privs_of_role(caller, role))
+			return true;
+	}
+	return has_privs_of_role(caller, extension_owner());
+}
+
+bool
+caller_has_right(Right right)
+{
+	return role_has_right(operation_caller(), right);
+}
+
+void
+require_reader(void)
+{
+	if (role_has_right(GetUserId(), RIGHT_READ))
+		return;
+
+	/* This words the refusal. */
+	operation_begin();
+	operation_end();
+}
+
+void
+require_right(Right right, const char *action)
+{
+	if (!caller_has_right(right))
+		refuse_worded(REFUSE_NOT_ALLOWED,
+					  (Wording){.message = psprintf("permission denied to %s", action),
+								.detail = psprintf("Role \"%s\" is not a member of %s.",
+												   GetUserNameFromId(operation_caller(), false),
+												   right_roles[right])});
+}
+
+void
+operation_set_reason(const char *reason)
+{
+	if (reason != NULL)
+		current_frame()->reason = reason;
+}
+
+const char *
+operation_reason(void)
+{
+	const char *reason = current_frame()->reason;
+
+	if (reason == NULL)
+		reason = reason_setting;
+	return text_is_blank(reason) ? NULL : reason;
+}
+
+/* Every change adds an audit row, so a snapshot that has the last one has them all. */
+static void
+require_current_snapshot(void)
+{
+	static const char *const sql = "SELECT max(seq) FROM schemareg.audit_log";
+	Rows latest = query_run_latest(sql, (const Arg[]){{0}});
+
+	if (row_bigint(latest.items[0], 0) != row_bigint(QUERY(sql).items[0], 0))
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("could not serialize access due to a concurrent change to the registry"),
+				errhint("Retry the transaction."));
+}
+
+void
+operation_lock(void)
+{
+	if (current_frame()->inside_delegate)
+		refuse(REFUSE_NOT_ALLOWED, "a rule or an audit hook cannot change the registry");
+	PreventCommandIfReadOnly("a change to the registry");
+	PreventCommandIfParallelMode("a change to the registry");
+
+	LockRelationOid(changes_watch()->write_lock, ExclusiveLock);
+	if (IsolationUsesXactSnapshot())
+		require_current_snapshot();
+
+	/* With synchronous_commit off, a crash could forget an id that messages already carry. */
+	ForceSyncCommit();
+}
+
+TimestampTz
+operation_valid_until(void)
+{
+	return valid_until;
+}
+
+void
+operation_expires_at(TimestampTz time)
+{
+	valid_until = Min(valid_until, time);
+}
+
+void
+operation_set_origin(Origin origin)
+{
+	current_frame()->origin = origin;
+}
+
+Origin
+operation_origin(void)
+{
+	return current_frame()->origin;
+}

@@ -1,0 +1,123 @@
+/*
+ * store.h
+ *	  Reading and writing the rows of versions and schemas.
+ */
+#ifndef SCHEMAREG_STORE_H
+#define SCHEMAREG_STORE_H
+
+#include "backend/query.h"
+#include "catalog/content.h"
+#include "catalog/subject.h"
+
+#define LATEST_VERSION (-1)
+
+/* In order of visibility: a search "up to" a state also sees those before it. */
+typedef enum VersionState
+{
+	STATE_LIVE,
+	STATE_DELETED,
+	STATE_PURGED, /* hidden from REST, kept so that old messages stay readable */
+} VersionState;
+
+typedef struct Version
+{
+	int64 key;			 /* the audit position of its registration; never reused once committed */
+	const char *subject; /* qualified */
+	const char *context;
+	int version;
+	int id;
+	VersionState state;
+	TimestampTz changed_at;
+	const char *guid;
+	Content content;
+} Version;
+
+typedef struct Versions
+{
+	Version **items;
+	int count;
+} Versions;
+
+/* Follow with WHERE, and read each row with version_from_row. */
+#define SELECT_VERSIONS                                                                            \
+	"SELECT v.key, v.subject, v.context, v.version, v.id, v.state, v.changed_at, s.guid::text, "   \
+	"s.schema_type, s.schema, s.refs, s.metadata, s.rule_set FROM schemareg.versions v "           \
+	"JOIN schemareg.schemas s ON s.id = v.id AND s.context = v.context "
+
+extern Version *version_from_row(Row row);
+extern Versions versions_from_rows(Rows rows);
+
+/* Refuses if it was erased. */
+extern const char *version_text(const Version *version);
+
+/* NULL if absent.  LATEST_VERSION is the highest live one, whatever "up_to" is. */
+extern Version *store_version(const char *subject, int version, VersionState up_to);
+
+/* The same, refusing with the reason why there is none. */
+extern Version *store_require_version(const char *subject, int version, VersionState up_to);
+
+/* The newest version below "below" (0 for no bound), never a purged one; NULL if none. */
+extern Version *store_version_before(const char *subject, int below, VersionState up_to);
+
+/* Newest first, never purged ones. */
+extern Versions store_history(const char *subject, VersionState up_to);
+
+/*
+ * Up to "limit" versions in just that state, or all if that is 0, of a subject,
+ * a context, or every context.
+ */
+extern Versions store_in_scope(Subject scope, VersionState state, int limit);
+
+/* Newest first, but only those that may be equivalent to a schema. */
+extern Versions store_with_identity(const char *subject, int64 identity, VersionState up_to);
+
+/* What each of its references named when it was stored. */
+extern Versions store_targets(const Version *version);
+
+extern bool store_has_subject(const char *subject, VersionState up_to);
+extern int store_next_version(const char *subject);
+
+/* The same, for a caller that knows the highest number that is live or soft-deleted, or 0. */
+extern int version_after(const char *subject, int highest);
+
+/* A version that holds the id, the most visible first.  "subject" may be NULL for any. */
+extern Version *store_version_with_id(const char *context, int id, const char *subject,
+									  VersionState up_to);
+
+/* The id that some version of the context holds this content under, or -1. */
+extern int store_id_of_content(const char *context, const Content *content);
+
+/* A version, outside "except_subject" if that is not NULL, that refers to this one; or NULL. */
+extern Version *store_referrer(const Version *target, VersionState up_to,
+							   const char *except_subject);
+
+/* The names of the named contexts, in order. */
+extern int store_contexts(const char ***names);
+
+/* The rest need the writer's lock, and make no checks. */
+
+/* The next id from the sequence, above every stored one. */
+extern int store_draw_id(void);
+
+/* Use up that many ids, and return the last of them. */
+extern int store_skip_ids(int count);
+
+/* "targets" are the versions that the content's references name, in the same order. */
+extern void store_add_schema(const char *context, int id, const Content *content, Versions targets);
+
+/* The same for a chosen id, which may be there already.  Refuses if it holds something else. */
+extern void store_claim_id(const char *context, int id, const Content *content, Versions targets);
+
+/* For a named context.  False if it was there already. */
+extern bool store_add_context(const char *context);
+
+/* For an id that is stored.  "schema" is its parsed text. */
+extern Version *store_add_version(Subject subject, int version, int id, const Content *content,
+								  const Schema *schema, bool imported);
+
+extern void store_set_state(const Version *version, VersionState state);
+
+/* What versions.identity holds: equal for any two schemas that are equivalent. */
+extern int64 schema_identity(const Schema *schema);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * format.c
+ *	  The list of formats, and the step budget that they share.
+ */
+#include "formats/base/format.h"
+
+#include <string.h>
+
+const Format *const all_formats[] = {
+	&avro_format,
+	&jsonschema_format,
+	&protobuf_format,
+	NULL,
+};
+
+const Format *
+format_named(const char *name)
+{
+	for (const Format *const *format = all_formats; *format != NULL; format++)
+		if (strcmp((*format)->name, name) == 0)
+			return *format;
+	return NULL;
+}
+
+void
+budget_spend(Budget *budget, int64_t steps)
+{
+	host_check();
+	budget->steps_left -= steps;
+	if (budget->steps_left < 0)
+		host_raise(FAULT_OVER_LIMIT, "%s takes more steps than the limit allows", budget->work);
+}

@@ -1,0 +1,183 @@
+/*
+ * format.h
+ *	  The table of functions that each schema format fills in.
+ *
+ * No code above this layer branches on the format.  A parsed schema is never
+ * written to again, so that the host can keep it in a cache while the memory of
+ * later calls comes and goes.
+ */
+#ifndef SCHEMAREG_FORMAT_H
+#define SCHEMAREG_FORMAT_H
+
+#include "formats/base/finding.h"
+#include "formats/base/json.h"
+
+/* Levels of nesting in a schema or a payload. */
+#define MAX_NESTING 500
+
+typedef struct Format Format;
+
+/* The first member of each format's own schema struct. */
+typedef struct Schema
+{
+	const Format *format;
+} Schema;
+
+/* A schema reached through references, directly or not. */
+typedef struct Dependency
+{
+	const char *name;
+	const char *subject; /* qualified */
+	int version;
+	const char *text;
+} Dependency;
+
+typedef struct SchemaSource
+{
+	const char *text; /* ends in a zero byte */
+	size_t length;
+	const Dependency *dependencies; /* each name once, and after those that it needs */
+	int ndependencies;
+	bool strict;		  /* false for lookups, imports and what is already stored */
+	bool validate_fields; /* the config field validateFields */
+} SchemaSource;
+
+/* Every style is UTF-8 without a zero byte. */
+typedef enum PrintStyle
+{
+	PRINT_CANONICAL, /* what the registry stores and returns */
+	PRINT_NORMALIZED,
+
+	/*
+	 * The same for any two schemas that are equivalent.  Its hash is stored to
+	 * find a version without parsing the subject's history, so changing it
+	 * needs an upgrade script.
+	 */
+	PRINT_IDENTITY,
+} PrintStyle;
+
+typedef struct CompareOptions
+{
+	bool reader_is_new; /* a backward check; decides which side messages call new */
+	bool lenient;		/* compatibilityPolicy is LENIENT */
+} CompareOptions;
+
+/* A field at any depth.  A recursive type is not entered a second time. */
+typedef struct SchemaField
+{
+	const char *path; /* lines[].sku in an array, prices{}.amount in a map */
+	const char *name;
+	const char *type;  /* in the format's own words, without the null branch */
+	const char *owner; /* the type that declares it, where a schema has several tops; else NULL */
+	int depth;		   /* 0 for a top-level field */
+	int number;		   /* what identifies it on the wire, if not its name; else 0 */
+	bool nullable;
+	bool required; /* every message must carry it */
+	bool deprecated;
+	bool floating; /* its values, or its items, are binary floating point */
+	const Jv *default_value;
+	const char *doc;
+	const Jv *aliases; /* an array of strings, or NULL */
+	const Jv *symbols; /* an enum's values as an array, or NULL */
+} SchemaField;
+
+typedef struct SchemaFields
+{
+	SchemaField *items; /* parents before their children */
+	int count;
+} SchemaFields;
+
+/* The inline tags of one record or field. */
+typedef struct TaggedEntity
+{
+	const char *path; /* Confluent's entityPath */
+	bool is_record;
+	const Jv *tags; /* an array of strings */
+} TaggedEntity;
+
+typedef struct TaggedEntities
+{
+	TaggedEntity *items;
+	int count;
+} TaggedEntities;
+
+struct Format
+{
+	const char *name; /* Confluent's schemaType */
+
+	/* Raises FAULT_INVALID_SCHEMA or FAULT_OVER_LIMIT. */
+	const Schema *(*parse)(const SchemaSource *source);
+
+	const char *(*print)(const Schema *schema, PrintStyle style);
+
+	/* For the REST parameter "format".  NULL if the name means nothing to this format. */
+	const char *(*print_as)(const Schema *schema, const char *name);
+
+	/* Whether a submission stands for a stored schema that has the same identity. */
+	bool (*equivalent)(const Schema *submitted, const Schema *stored);
+
+	/* Add an error for each reason why the reader cannot read the writer's data. */
+	void (*compare)(const Schema *reader, const Schema *writer, CompareOptions options,
+					Findings *findings);
+
+	/*
+	 * Add warnings that only this format can give: changes that pass and still
+	 * corrupt data.  "history" is newest first, and may be empty.  A finding's
+	 * version is set to its position in the history, counted from 1, or to 0.
+	 */
+	void (*review)(const Schema *proposed, const Schema *const *history, int nhistory,
+				   Findings *findings);
+
+	/* The rule names that "review" can give, ending in NULL. */
+	const char *const *review_rules;
+
+	/* Whether "review" looks past the newest version. */
+	bool reviews_history;
+
+	void (*list_fields)(const Schema *schema, SchemaFields *fields);
+
+	void (*list_tags)(const Schema *schema, TaggedEntities *entities);
+
+	/* The text with tags added and removed.  An unknown path is FAULT_INVALID_SCHEMA. */
+	const char *(*edit_tags)(const Schema *schema, const TaggedEntities *add,
+							 const TaggedEntities *remove);
+
+	/*
+	 * Whether "encode" would take the value.  Adds an error per violation, with
+	 * a path such as lines[2].sku, or stops at the first if "violations" is NULL.
+	 * "message_name" picks a Protobuf message, and NULL is the first.
+	 */
+	bool (*validate)(const Schema *schema, const char *message_name, const Jv *value,
+					 Findings *violations);
+
+	/* Append what follows the id in the wire format.  Raises FAULT_INVALID_PAYLOAD. */
+	void (*encode)(const Schema *schema, const char *message_name, const Jv *value, Bytes *out);
+
+	/* The reverse, as "reader" would see it if that is not NULL. */
+	Jv *(*decode)(const Schema *writer, const Schema *reader, const char *data, size_t length);
+
+	/* Whether a payload is the value's JSON text, which "decode" does not hold to its writer. */
+	bool payload_is_json;
+};
+
+extern const Format avro_format;
+extern const Format jsonschema_format;
+extern const Format protobuf_format;
+
+/* Every format, ending in NULL. */
+extern const Format *const all_formats[];
+
+/* NULL for an unknown schemaType. */
+extern const Format *format_named(const char *name);
+
+/* Bounds the work of one comparison, listing or validation. */
+typedef struct Budget
+{
+	int64_t steps_left;
+	const char *work; /* for the error, as in "comparing the schemas" */
+} Budget;
+
+/* Calls host_check, and raises FAULT_OVER_LIMIT once the steps are used up. */
+extern void budget_spend(Budget *budget, int64_t steps);
+
+#endif

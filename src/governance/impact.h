@@ -1,0 +1,26 @@
+/*
+ * impact.h
+ *	  What messages in a proposed schema would do to each declared consumer.
+ */
+#ifndef SCHEMAREG_IMPACT_H
+#define SCHEMAREG_IMPACT_H
+
+#include "governance/consumers.h"
+#include "registry/registry.h"
+#include "review/review.h"
+
+typedef struct Impact
+{
+	const Consumer *consumer;
+	const char *path;	/* in the consumer's version */
+	const char *effect; /* "breaks", "starves" or "misreads" */
+	const char *message;
+} Impact;
+
+/* A list of Impact, by consumer.  The level plays no part. */
+extern List *impact_of_submission(const Submission *submission);
+
+/* Add a finding for each impact that the latest version does not have already. */
+extern void impact_report(Review *review, const char *rule, Severity severity, Findings *findings);
+
+#endif

@@ -1,0 +1,241 @@
+/*
+ * judge.c
+ *	  Everything that policies and the review have to say about one schema.
+ */
+#include "postgres.h"
+
+#include "tcop/tcopprot.h"
+#include "utils/guc.h"
+
+#include "governance/governance.h"
+#include "governance/impact.h"
+#include "governance/judge.h"
+#include "governance/schema_rules.h"
+#include "governance/waivers.h"
+#include "review/lookback.h"
+#include "review/warnings.h"
+
+#define MAX_RAISED_WARNINGS 20
+
+typedef struct Advice
+{
+	Review *review;
+	bool thorough; /* the whole history, and the rollout order even without a warning */
+	Findings findings;
+} Advice;
+
+/* The strictest that any policy gives this warning, or NULL. */
+static const Policy *
+policy_for_warning(List *policies, const char *rule)
+{
+	const Policy *strictest = NULL;
+	ListCell *cell;
+
+	foreach (cell, policies)
+	{
+		const Policy *policy = lfirst(cell);
+
+		if (policy->kind == POLICY_WARNING && strcmp(policy->rule, rule) == 0 &&
+			(strictest == NULL || policy->severity > strictest->severity))
+			strictest = policy;
+	}
+	return strictest;
+}
+
+static bool
+is_made_an_error(List *policies, const char *rule)
+{
+	const Policy *policy = policy_for_warning(policies, rule);
+
+	return policy != NULL && policy->severity == SEVERITY_ERROR;
+}
+
+static bool
+some_warning_is_an_error(List *policies)
+{
+	ListCell *cell;
+
+	foreach (cell, policies)
+	{
+		const Policy *policy = lfirst(cell);
+
+		if (policy->kind == POLICY_WARNING && policy->severity == SEVERITY_ERROR)
+			return true;
+	}
+	return false;
+}
+
+Findings
+policies_judge(Review *review, List *policies)
+{
+	Findings findings = {0};
+	Findings warnings = {0};
+	ListCell *cell;
+
+	foreach (cell, policies)
+		schema_rule_apply(review, lfirst(cell), &findings);
+
+	if (some_warning_is_an_error(policies))
+		warn_of_changes(review, lookback_whole(review), &warnings);
+	for (int i = 0; i < warnings.count; i++)
+		if (is_made_an_error(policies, warnings.items[i].rule))
+			findings_restate(&findings, &warnings.items[i], SEVERITY_ERROR);
+	if (review->version == 0 && is_made_an_error(policies, "consumer_affected"))
+		impact_report(review, "consumer_affected", SEVERITY_ERROR, &findings);
+	return findings;
+}
+
+static void
+gather_advice(void *arg)
+{
+	Advice *advice = arg;
+	Versions versions =
+		advice->thorough ? lookback_whole(advice->review) : lookback_recent(advice->review);
+
+	warn_of_changes(advice->review, versions, &advice->findings);
+	impact_report(advice->review, "consumer_affected", SEVERITY_WARNING, &advice->findings);
+	if (advice->thorough || advice->findings.count > 0)
+		state_rollout_order(advice->review, &advice->findings);
+}
+
+/* Advice never changes a verdict, so a schema that is too much for it still registers. */
+static void
+add_advice(Review *review, List *policies, Occasion occasion, Findings *findings)
+{
+	bool consumers_judged = policy_find(policies, POLICY_PROTECT_CONSUMERS) != NULL;
+	Advice advice = {review, occasion == OCCASION_REVIEW, {0}};
+	Fault fault;
+
+	if (!host_try(gather_advice, &advice, &fault))
+		findings_add(&advice.findings, SEVERITY_WARNING, "review_incomplete", "",
+					 psprintf("The review stopped early: %s.", fault.message), NULL);
+
+	for (int i = 0; i < advice.findings.count; i++)
+	{
+		const Finding *item = &advice.findings.items[i];
+		const Policy *policy = policy_for_warning(policies, item->rule);
+
+		if (is_made_an_error(policies, item->rule) ||
+			(consumers_judged && strcmp(item->rule, "consumer_affected") == 0))
+			continue;
+		findings_restate(findings, item, policy != NULL ? policy->severity : item->severity);
+	}
+}
+
+static const char *
+place_of(const Finding *finding)
+{
+	return psprintf("%d %s", finding->version, finding->path);
+}
+
+/* Where the level in effect has failed already, a minimum level would only say so again. */
+static void
+add_objections(const Findings *objections, Verdict *verdict)
+{
+	Map failed = {0};
+
+	for (int i = 0; i < verdict->findings.count; i++)
+		map_put_text(&failed, place_of(&verdict->findings.items[i]), verdict);
+
+	for (int i = 0; i < objections->count; i++)
+	{
+		const Finding *item = &objections->items[i];
+
+		if (strcmp(item->rule, "minimum_level") == 0 && map_get_text(&failed, place_of(item)))
+			continue;
+		findings_restate(&verdict->findings, item, item->severity);
+		if (item->severity != SEVERITY_ERROR)
+			continue;
+		verdict->compatible = false;
+		jv_append(verdict->messages,
+				  jv_string(psprintf("Against the policy %s: %s", item->rule, item->message)));
+	}
+}
+
+static void
+apply_waiver(const Proposal *proposal, Occasion occasion, Verdict *verdict)
+{
+	const char *reason = waiver_reason(proposal);
+
+	if (reason == NULL)
+		return;
+	if (occasion == OCCASION_REGISTER)
+		waiver_use(proposal);
+
+	for (int i = 0; i < verdict->findings.count; i++)
+	{
+		Finding *item = &verdict->findings.items[i];
+
+		if (item->severity != SEVERITY_ERROR)
+			continue;
+		item->severity = SEVERITY_WARNING;
+		item->hint = psprintf("An admin has waived this: %s", reason);
+	}
+	verdict->compatible = true;
+	verdict->messages = jv_array();
+}
+
+static void
+raise_warnings(const Findings *findings)
+{
+	int count = 0;
+
+	for (int i = 0; i < findings->count; i++)
+	{
+		const Finding *item = &findings->items[i];
+
+		if (item->severity == SEVERITY_WARNING && ++count <= MAX_RAISED_WARNINGS)
+			ereport(WARNING, errmsg("%s: %s", item->rule, item->message),
+					item->hint != NULL ? errhint("%s", item->hint) : 0);
+	}
+	if (count > MAX_RAISED_WARNINGS)
+		ereport(WARNING, errmsg("%d more warnings are not shown", count - MAX_RAISED_WARNINGS));
+
+	for (int i = 0; count > 0 && i < findings->count; i++)
+		if (strcmp(findings->items[i].rule, "rollout_order") == 0)
+			ereport(NOTICE, errmsg("rollout_order: %s", findings->items[i].message),
+					findings->items[i].hint != NULL ? errhint("%s", findings->items[i].hint) : 0);
+}
+
+/* Confluent's REST answer has no place for a warning, and its executor has no client. */
+static bool
+client_hears_warnings(void)
+{
+	return whereToSendOutput == DestRemote && client_min_messages <= WARNING;
+}
+
+void
+governance_judge(const Proposal *proposal, Occasion occasion, Verdict *verdict)
+{
+	Review review = {.subject = proposal->subject,
+					 .schema = proposal->parsed.schema,
+					 .config = proposal->config};
+	List *policies = policies_matching(proposal->subject.qualified);
+
+	if (proposal->knows_latest)
+		review_start_history(&review, proposal->latest);
+
+	/* Policies judge what is new.  Only Confluent's check comes here with what is not. */
+	if (policies != NIL &&
+		(occasion != OCCASION_CHECK || proposal_find(proposal, STATE_LIVE).version == NULL))
+	{
+		Findings objections = policies_judge(&review, policies);
+
+		add_objections(&objections, verdict);
+	}
+	if (!verdict->compatible)
+		apply_waiver(proposal, occasion, verdict);
+
+	bool accepted = occasion == OCCASION_REGISTER && verdict->compatible;
+
+	if (occasion == OCCASION_REVIEW || (accepted && client_hears_warnings()))
+		add_advice(&review, policies, occasion, &verdict->findings);
+	if (accepted)
+		raise_warnings(&verdict->findings);
+}
+
+bool
+governance_checks_as_registration(Subject subject)
+{
+	return policy_find(policies_matching(subject.qualified), POLICY_CHECK_AS_REGISTRATION) != NULL;
+}

@@ -1,0 +1,276 @@
+/*
+ * validation.c
+ *	  Whether a value, or a framed message, fits a subject.
+ */
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "utils/memutils.h"
+
+#include "backend/call.h"
+#include "backend/jsonb.h"
+#include "backend/operation.h"
+#include "messages/frame.h"
+#include "messages/roster.h"
+#include "messages/validation.h"
+
+PG_FUNCTION_INFO_V1(schemareg_is_valid);
+PG_FUNCTION_INFO_V1(schemareg_validate);
+PG_FUNCTION_INFO_V1(schemareg_is_valid_message);
+PG_FUNCTION_INFO_V1(schemareg_validate_message);
+
+/* One value against one schema, for host_try. */
+typedef struct Attempt
+{
+	const Schema *schema;
+	const char *message_name;
+	const Jv *value;
+	bool fits;
+} Attempt;
+
+/* One message against one schema, likewise. */
+typedef struct Reading
+{
+	const bytea *message;
+	Framed framed;
+	const Schema *schema;
+	Findings *violations;
+	bool fits;
+} Reading;
+
+static void
+stamp_version(Findings *violations, int version)
+{
+	for (int i = 0; violations != NULL && i < violations->count; i++)
+		violations->items[i].version = version;
+}
+
+static void
+attempt_value(void *argument)
+{
+	Attempt *attempt = argument;
+
+	attempt->fits = attempt->schema->format->validate(attempt->schema, attempt->message_name,
+													  attempt->value, NULL);
+}
+
+/*
+ * A fault, such as a message name that this version lacks, only rules the
+ * version out: a new one must not fail the producers of an older one.
+ */
+static bool
+fits_version(const Roster *roster, const RosterVersion *version, Attempt attempt)
+{
+	Fault fault;
+
+	attempt.schema = roster_schema(roster, version);
+	return host_try(attempt_value, &attempt, &fault) && attempt.fits;
+}
+
+/* A long history must not pile up its schemas and its attempts' memory. */
+static bool
+fits_older_version(const Roster *roster, const RosterVersion *newest, Attempt attempt)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg attempt", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	const RosterVersion *end = roster->versions + roster->count;
+	bool fits = false;
+
+	for (const RosterVersion *version = newest + 1; !fits && version < end; version++)
+	{
+		fits = version->live && !version->erased && fits_version(roster, version, attempt);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return fits;
+}
+
+bool
+value_is_valid(Contract contract, const Jv *value, Findings *violations)
+{
+	require_reader();
+
+	bool pinned = contract.version != ANY_LIVE_VERSION;
+	const Roster *roster = roster_of(DEFAULT_CONTEXT, contract.subject);
+	const RosterVersion *version =
+		roster_version(roster, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
+	Attempt attempt = {.message_name = contract.message_name, .value = value};
+
+	if (!pinned && ((!version->erased && fits_version(roster, version, attempt)) ||
+					fits_older_version(roster, version, attempt)))
+		return true;
+
+	/* The newest version gives the reasons, or raises the fault that ruled it out. */
+	const Schema *schema = roster_schema(roster, version);
+	bool fits = schema->format->validate(schema, contract.message_name, value, violations);
+
+	stamp_version(violations, version->version);
+	return fits;
+}
+
+static bool
+violated(Findings *violations, int version, const char *message)
+{
+	if (violations != NULL)
+		findings_add(violations, SEVERITY_ERROR, "invalid_message", "", message, NULL)->version =
+			version;
+	return false;
+}
+
+static bool
+violated_by_fault(Findings *violations, int version, Fault fault)
+{
+	return violated(violations, version,
+					psprintf("%c%s.", pg_ascii_toupper(fault.message[0]), fault.message + 1));
+}
+
+static void
+read_frame(void *argument)
+{
+	Reading *reading = argument;
+
+	reading->framed = frame_read(reading->message);
+}
+
+static void
+read_payload(void *argument)
+{
+	Reading *reading = argument;
+	const Format *format = reading->schema->format;
+	Framed framed = reading->framed;
+	Datum jsonb;
+	const Jv *value =
+		format->payload_is_json && jsonb_try_parse(framed.payload, framed.length, &jsonb)
+			? jv_from_jsonb(jsonb)
+			: format->decode(reading->schema, NULL, framed.payload, framed.length);
+
+	reading->fits = !format->payload_is_json ||
+					format->validate(reading->schema, NULL, value, reading->violations);
+}
+
+/* The version that a message names, a live one if it can be.  NULL if there is none. */
+static const RosterVersion *
+named_version(const Roster *roster, Framed framed)
+{
+	const RosterVersion *deleted = NULL;
+
+	for (int i = 0; i < roster->count; i++)
+	{
+		const RosterVersion *version = &roster->versions[i];
+
+		if (framed.guid != NULL ? memcmp(framed.guid, &version->guid, sizeof(pg_uuid_t)) != 0
+								: framed.id != version->id)
+			continue;
+		if (version->live)
+			return version;
+		deleted = version;
+	}
+	return deleted;
+}
+
+bool
+message_is_valid(Contract contract, const bytea *message, Findings *violations)
+{
+	require_reader();
+
+	bool pinned = contract.version != ANY_LIVE_VERSION;
+	const Roster *roster = roster_of(DEFAULT_CONTEXT, contract.subject);
+	const RosterVersion *wanted =
+		roster_version(roster, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
+	Reading reading = {.message = message, .violations = violations};
+	Fault fault;
+
+	if (!host_try(read_frame, &reading, &fault))
+		return violated_by_fault(violations, 0, fault);
+
+	const RosterVersion *version = named_version(roster, reading.framed);
+
+	if (version == NULL)
+		return violated(violations, 0,
+						psprintf("Schema %s does not belong to subject \"%s\".",
+								 frame_label(reading.framed), roster->subject));
+	if (!version->live)
+		return violated(violations, version->version,
+						psprintf("Schema %s is version %d, which was deleted.",
+								 frame_label(reading.framed), version->version));
+	if (pinned && version->id != wanted->id)
+		return violated(violations, version->version,
+						psprintf("Schema %s is version %d, and version %d is required.",
+								 frame_label(reading.framed), version->version, wanted->version));
+
+	reading.schema = roster_schema(roster, version);
+	if (!host_try(read_payload, &reading, &fault))
+		return violated_by_fault(violations, version->version, fault);
+	stamp_version(violations, version->version);
+	return reading.fits;
+}
+
+/* The four SQL functions take the subject, the payload and the version in that order. */
+static Contract
+contract_from_call(FunctionCallInfo fcinfo)
+{
+	return (Contract){
+		.subject = required_text(fcinfo, 0, "subject"),
+		.version = PG_ARGISNULL(2) ? ANY_LIVE_VERSION : required_version(fcinfo, 2, "version"),
+		.message_name = PG_NARGS() > 3 ? optional_text(fcinfo, 3) : NULL,
+	};
+}
+
+static Datum
+return_violations(FunctionCallInfo fcinfo, Findings violations)
+{
+	InitMaterializedSRF(fcinfo, 0);
+	for (int i = 0; i < violations.count; i++)
+	{
+		const Finding *violation = &violations.items[i];
+		Arg version = arg_int(violation->version);
+
+		version.is_null = violation->version == 0;
+		RESULT_ROW(fcinfo, arg_text(violation->path), arg_text(violation->message), version);
+	}
+	return (Datum) 0;
+}
+
+Datum
+schemareg_is_valid(PG_FUNCTION_ARGS)
+{
+	Contract contract = contract_from_call(fcinfo);
+
+	if (PG_ARGISNULL(1))
+		PG_RETURN_NULL();
+	PG_RETURN_BOOL(value_is_valid(contract, jv_from_jsonb(PG_GETARG_DATUM(1)), NULL));
+}
+
+Datum
+schemareg_validate(PG_FUNCTION_ARGS)
+{
+	Contract contract = contract_from_call(fcinfo);
+	Findings violations = {0};
+
+	if (!PG_ARGISNULL(1))
+		value_is_valid(contract, jv_from_jsonb(PG_GETARG_DATUM(1)), &violations);
+	return return_violations(fcinfo, violations);
+}
+
+Datum
+schemareg_is_valid_message(PG_FUNCTION_ARGS)
+{
+	Contract contract = contract_from_call(fcinfo);
+
+	if (PG_ARGISNULL(1))
+		PG_RETURN_NULL();
+	PG_RETURN_BOOL(message_is_valid(contract, PG_GETARG_BYTEA_PP(1), NULL));
+}
+
+Datum
+schemareg_validate_message(PG_FUNCTION_ARGS)
+{
+	Contract contract = contract_from_call(fcinfo);
+	Findings violations = {0};
+
+	if (!PG_ARGISNULL(1))
+		message_is_valid(contract, PG_GETARG_BYTEA_PP(1), &violations);
+	return return_violations(fcinfo, violations);
+}

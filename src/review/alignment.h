@@ -1,0 +1,55 @@
+/*
+ * alignment.h
+ *	  Which field of one schema is which field of another.
+ *
+ * The review, diff(), impact() and the rules about removal all start from here.
+ */
+#ifndef SCHEMAREG_ALIGNMENT_H
+#define SCHEMAREG_ALIGNMENT_H
+
+#include "formats/base/format.h"
+
+typedef struct AlignedField AlignedField;
+
+struct AlignedField
+{
+	const SchemaField *field;
+	AlignedField *parent;	 /* NULL at the top */
+	AlignedField *partner;	 /* the same field on the other side, or NULL */
+	AlignedField *lookalike; /* without a partner: what it was probably renamed from or to */
+	const char *top;		 /* at the top: its owner, if the other side has that type too */
+	int position;			 /* among its parent's fields */
+};
+
+typedef struct AlignedFields
+{
+	AlignedField *items; /* parents before their children */
+	int count;
+} AlignedFields;
+
+typedef struct Alignment
+{
+	AlignedFields before;
+	AlignedFields after;
+} Alignment;
+
+/* One schema's fields with their parents, and no partners. */
+extern AlignedFields fields_of(const Schema *schema);
+
+/*
+ * Partners have one number or, without numbers, one name or an alias on the
+ * "after" side.  Their parents are partners too, unless their type has moved to or
+ * from the top.
+ */
+extern Alignment align_schemas(const Schema *before, const Schema *after);
+
+/* Whether it has no partner, though its parent has one: the root of what was added or removed. */
+extern bool field_is_unmatched(const AlignedField *field);
+
+/* By the format's own marker, or by the word DEPRECATED in its doc. */
+extern bool field_is_deprecated(const SchemaField *field);
+
+/* Whether "path" is "ancestor" or lies under it.  Everything lies under "". */
+extern bool path_is_within(const char *path, const char *ancestor);
+
+#endif

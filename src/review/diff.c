@@ -1,0 +1,131 @@
+/*
+ * diff.c
+ *	  What changed between two versions of a subject.
+ */
+#include "postgres.h"
+
+#include "funcapi.h"
+
+#include "backend/call.h"
+#include "backend/operation.h"
+#include "catalog/parse.h"
+#include "review/alignment.h"
+#include "review/diff.h"
+
+PG_FUNCTION_INFO_V1(schemareg_diff);
+
+static List *
+note(List *differences, const char *path, const char *change, const char *before, const char *after)
+{
+	if (before == after || (before != NULL && after != NULL && strcmp(before, after) == 0))
+		return differences;
+
+	Difference *difference = palloc(sizeof(Difference));
+
+	*difference = (Difference){path, change, before, after};
+	return lappend(differences, difference);
+}
+
+static const char *
+json_or_null(const Jv *value)
+{
+	return value == NULL ? NULL : jv_text(value);
+}
+
+static List *
+note_json(List *differences, const char *path, const char *change, const Jv *before,
+		  const Jv *after)
+{
+	if (jv_equal(before, after))
+		return differences;
+	return note(differences, path, change, json_or_null(before), json_or_null(after));
+}
+
+static List *
+note_flag(List *differences, const char *path, const char *change, bool before, bool after)
+{
+	return note(differences, path, change, before ? "true" : "false", after ? "true" : "false");
+}
+
+static List *
+diff_partners(List *list, const SchemaField *before, const SchemaField *after)
+{
+	const char *path = after->path;
+
+	list = note(list, path, "renamed", before->name, after->name);
+	list = note(list, path, "type", before->type, after->type);
+	list = note_flag(list, path, "nullable", before->nullable, after->nullable);
+	list = note_flag(list, path, "required", before->required, after->required);
+	list = note_json(list, path, "default", before->default_value, after->default_value);
+	list = note_json(list, path, "symbols", before->symbols, after->symbols);
+	list = note_json(list, path, "aliases", before->aliases, after->aliases);
+	list = note_flag(list, path, "deprecated", field_is_deprecated(before),
+					 field_is_deprecated(after));
+	return note(list, path, "doc", before->doc, after->doc);
+}
+
+static List *
+diff_fields(const Schema *before, const Schema *after)
+{
+	Alignment alignment = align_schemas(before, after);
+	List *list = NIL;
+
+	for (int i = 0; i < alignment.before.count; i++)
+	{
+		const AlignedField *item = &alignment.before.items[i];
+
+		if (item->partner == NULL)
+			list = note(list, item->field->path, "removed", item->field->type, NULL);
+	}
+	for (int i = 0; i < alignment.after.count; i++)
+	{
+		const AlignedField *item = &alignment.after.items[i];
+
+		host_check();
+		if (item->partner == NULL)
+			list = note(list, item->field->path, "added", NULL, item->field->type);
+		else
+			list = diff_partners(list, item->partner->field, item->field);
+	}
+	return list;
+}
+
+List *
+diff_versions(Subject subject, int from, int to)
+{
+	const Version *before = store_require_version(subject.qualified, from, STATE_DELETED);
+	const Version *after = store_require_version(subject.qualified, to, STATE_DELETED);
+	List *list = diff_fields(parse_version(before), parse_version(after));
+
+	/* Constraints, order and the names of types are in no field's row. */
+	if (list == NIL)
+		list = note(list, "", "text", before->content.text, after->content.text);
+
+	list = note(list, "", "schema_type", before->content.format->name, after->content.format->name);
+	list = note_json(list, "", "references", before->content.references, after->content.references);
+	list = note_json(list, "", "metadata", before->content.metadata, after->content.metadata);
+	return note_json(list, "", "rule_set", before->content.rule_set, after->content.rule_set);
+}
+
+Datum
+schemareg_diff(PG_FUNCTION_ARGS)
+{
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	operation_begin();
+
+	List *differences =
+		diff_versions(required_subject(fcinfo, 0), required_version(fcinfo, 1, "from_version"),
+					  required_version(fcinfo, 2, "to_version"));
+
+	foreach (cell, differences)
+	{
+		const Difference *item = lfirst(cell);
+
+		RESULT_ROW(fcinfo, arg_text(item->path), arg_text(item->change), arg_text(item->before),
+				   arg_text(item->after));
+	}
+	operation_end();
+	return (Datum) 0;
+}

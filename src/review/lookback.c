@@ -1,0 +1,112 @@
+/*
+ * lookback.c
+ *	  Which earlier versions a review compares a schema with.
+ *
+ * A registration looks at recent versions only, so that its cost does not grow
+ * with the history, and parses only those that could show something new.
+ */
+#include "postgres.h"
+
+#include "nodes/pg_list.h"
+
+#include "review/lookback.h"
+
+#define RECENT_VERSIONS 10
+
+/* With more than this, searching the texts saves too little. */
+#define MAX_SOUGHT_NAMES 16
+
+Versions
+lookback_whole(Review *review)
+{
+	for (int n = 0; review_earlier(review, STATE_LIVE, n) != NULL; n++)
+		host_check();
+	return review->histories[STATE_LIVE].loaded;
+}
+
+static bool
+is_altered(const SchemaField *before, const SchemaField *after)
+{
+	return strcmp(before->name, after->name) != 0 || strcmp(before->type, after->type) != 0 ||
+		   before->nullable != after->nullable || before->required != after->required ||
+		   (before->default_value == NULL) != (after->default_value == NULL) ||
+		   !jv_equal(before->symbols, after->symbols) || !jv_equal(before->aliases, after->aliases);
+}
+
+/*
+ * A version that only adds and removes fields can clash with an older one only
+ * where a name comes back.  If it is such a version, set "names" to those that it
+ * adds.
+ */
+static bool
+only_adds_and_removes(const Alignment *alignment, const Level *level, List **names)
+{
+	bool removes = false;
+
+	for (int i = 0; i < alignment->before.count; i++)
+		removes = removes || alignment->before.items[i].partner == NULL;
+
+	for (int i = 0; i < alignment->after.count; i++)
+	{
+		const AlignedField *item = &alignment->after.items[i];
+		const SchemaField *field = item->field;
+
+		if (item->partner != NULL && is_altered(item->partner->field, field))
+			return false;
+		if (item->partner != NULL)
+			continue;
+
+		/* A number cannot be sought in a text: 16 is also 0x10 and 020. */
+		if (field->number != 0 || field->aliases != NULL || list_length(*names) == MAX_SOUGHT_NAMES)
+			return false;
+		*names = lappend(*names, pstrdup(field->name));
+	}
+
+	/* An older reader may need what the latest could do without. */
+	return removes ? !level->forward : *names != NIL;
+}
+
+/* A name may also be in a referenced schema, or be spelled with escapes. */
+static bool
+may_mention(const Version *version, List *names)
+{
+	ListCell *cell;
+
+	foreach (cell, names)
+		if (strstr(version->content.text, lfirst(cell)) != NULL)
+			return true;
+	return version->content.references != NULL || strstr(version->content.text, "\\u") != NULL;
+}
+
+Versions
+lookback_recent(Review *review)
+{
+	if (review_earlier(review, STATE_LIVE, 0) == NULL)
+		return (Versions){0};
+
+	Version *latest = review->histories[STATE_LIVE].loaded.items[0];
+	Versions recent = {0};
+	List *names = NIL;
+
+	*ARRAY_PUSH(recent.items, recent.count) = latest;
+	if (latest->version == 1 || latest->content.format != review->schema->format)
+		return recent;
+
+	bool selective =
+		only_adds_and_removes(review_alignment(review, latest), review->config->level, &names);
+
+	if (selective && names == NIL)
+		return recent;
+
+	Versions older = versions_from_rows(
+		QUERY(SELECT_VERSIONS "WHERE v.subject = $1 AND v.version > $2 AND v.version < $3 "
+							  "AND v.state = 'live' ORDER BY v.version DESC",
+			  arg_text(latest->subject), arg_int(latest->version - RECENT_VERSIONS),
+			  arg_int(latest->version)));
+
+	for (int i = 0; i < older.count && older.items[i]->content.format == latest->content.format;
+		 i++)
+		if (!selective || may_mention(older.items[i], names))
+			*ARRAY_PUSH(recent.items, recent.count) = older.items[i];
+	return recent;
+}

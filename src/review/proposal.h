@@ -1,0 +1,48 @@
+/*
+ * proposal.h
+ *	  A submitted schema on its way to a verdict.
+ */
+#ifndef SCHEMAREG_PROPOSAL_H
+#define SCHEMAREG_PROPOSAL_H
+
+#include "catalog/parse.h"
+#include "registry/registry.h"
+
+typedef struct Proposal
+{
+	Subject subject;
+	const Config *config; /* in effect */
+	Content content;	  /* as it would be stored */
+	Parsed parsed;
+	int64 identity;
+
+	/* What it is judged by.  These start as the config says. */
+	const Level *level;
+	const char *group; /* the metadata property that narrows the history, or NULL */
+	int against;	   /* one version to compare with, or 0 for the history */
+
+	/* The latest live version or NULL, if registration has read it already. */
+	bool knows_latest;
+	Version *latest;
+} Proposal;
+
+/* Parse "content" and make it canonical.  A strict parse follows the config. */
+extern Proposal proposal_make(Subject subject, const Config *config, Content content,
+							  bool normalize, bool strict);
+
+/* The version of its subject that it stands for: by fingerprint, then by equivalence. */
+extern Match proposal_find(const Proposal *proposal, VersionState up_to);
+extern Match proposal_match(const Proposal *proposal, Version *version);
+
+/* Add an error for each way in which the two break the level. */
+extern void proposal_compare(const Proposal *proposal, const Version *version, const Level *level,
+							 Verdict *verdict);
+
+/* The level and the reserved fields.  Stops at the first version that fails. */
+extern Verdict proposal_judge(const Proposal *proposal);
+
+/* Raise a verdict's errors. */
+extern void proposal_refuse(const Proposal *proposal, const Verdict *verdict)
+	__attribute__((noreturn));
+
+#endif

@@ -1,0 +1,106 @@
+/*
+ * review.c
+ *	  A schema under review, and what has been worked out about it so far.
+ */
+#include "postgres.h"
+
+#include "review/proposal.h"
+#include "review/review.h"
+
+void
+review_start_history(Review *review, Version *latest)
+{
+	History *history = &review->histories[STATE_LIVE];
+
+	history->complete = latest == NULL;
+	if (latest != NULL)
+		*ARRAY_PUSH(history->loaded.items, history->loaded.count) = latest;
+}
+
+const Version *
+review_earlier(Review *review, VersionState up_to, int n)
+{
+	History *history = &review->histories[up_to];
+	Versions *loaded = &history->loaded;
+	int below = loaded->count > 0 ? loaded->items[loaded->count - 1]->version : review->version;
+
+	while (n >= loaded->count && !history->complete)
+	{
+		Version *version = store_version_before(review->subject.qualified, below, up_to);
+
+		history->complete = version == NULL;
+		if (version == NULL)
+			break;
+		below = version->version;
+		if (version->content.text != NULL)
+			*ARRAY_PUSH(loaded->items, loaded->count) = version;
+	}
+	return n < loaded->count ? loaded->items[n] : NULL;
+}
+
+AlignedFields
+review_fields(Review *review)
+{
+	if (review->fields == NULL)
+	{
+		AlignedFields fields = fields_of(review->schema);
+
+		review->fields = palloc(sizeof(AlignedFields));
+		*review->fields = fields;
+	}
+	return *review->fields;
+}
+
+const Alignment *
+review_alignment(Review *review, const Version *earlier)
+{
+	Alignment *alignment = map_get(&review->alignments, &earlier->key, sizeof(earlier->key));
+
+	if (alignment == NULL)
+	{
+		alignment = palloc(sizeof(Alignment));
+		*alignment = align_schemas(parse_version(earlier), review->schema);
+		map_put(&review->alignments, &earlier->key, sizeof(earlier->key), alignment);
+	}
+	return alignment;
+}
+
+void
+review_compare(const Review *review, const Schema *schema, const Version *earlier,
+			   const Level *level, Findings *findings)
+{
+	Proposal proposal = {.subject = review->subject,
+						 .config = review->config,
+						 .content.format = schema->format,
+						 .parsed.schema = schema};
+	Verdict verdict = {.findings = *findings};
+
+	proposal_compare(&proposal, earlier, level, &verdict);
+	*findings = verdict.findings;
+}
+
+void
+review_level(Review *review, const Level *level, Findings *findings)
+{
+	int first = findings->count;
+
+	for (int n = 0; findings->count == first && (n == 0 || level->transitive); n++)
+	{
+		const Version *earlier = review_earlier(review, STATE_LIVE, n);
+
+		if (earlier == NULL)
+			break;
+		review_compare(review, review->schema, earlier, level, findings);
+	}
+}
+
+Finding *
+findings_restate(Findings *findings, const Finding *finding, Severity severity)
+{
+	Finding *copy =
+		findings_add(findings, severity, finding->rule, finding->path, finding->message, NULL);
+
+	*copy = *finding;
+	copy->severity = severity;
+	return copy;
+}

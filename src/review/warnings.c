@@ -1,0 +1,285 @@
+/*
+ * warnings.c
+ *	  Changes that pass a compatibility check and still harm data.
+ *
+ * These are the ones that show in a list of fields or in a comparison.  Each
+ * format adds its own.
+ */
+#include "postgres.h"
+
+#include "catalog/parse.h"
+#include "review/field_names.h"
+#include "review/warnings.h"
+
+static const char *const own_rules[] = {
+	"likely_rename",   "unit_changed",		"default_changed",	 "breaks_older_version",
+	"unchecked_break", "consumer_affected", "review_incomplete", NULL,
+};
+
+static void
+append_names(Jv *list, const char *const *names)
+{
+	for (; *names != NULL; names++)
+		jv_append(list, jv_string(*names));
+}
+
+const Jv *
+warning_rules(void)
+{
+	Jv *list = jv_array();
+
+	append_names(list, own_rules);
+	for (const Format *const *format = all_formats; *format != NULL; format++)
+		append_names(list, (*format)->review_rules);
+	return list;
+}
+
+static void
+warn_of_rename(const SchemaField *before, const SchemaField *after, Findings *findings)
+{
+	findings_add(findings, SEVERITY_WARNING, "likely_rename", after->path,
+				 psprintf("Field \"%s\" is gone and \"%s\" is new, which looks like a rename. "
+						  "Readers take them for two fields, so no value crosses from one to the "
+						  "other.",
+						  before->path, after->path),
+				 psprintf("Write both fields until every consumer reads \"%s\".", after->path));
+}
+
+static void
+warn_of_unit(const SchemaField *before, const SchemaField *after, Findings *findings)
+{
+	FieldName old_name = field_name_parse(before->name);
+	FieldName new_name = field_name_parse(after->name);
+
+	if (!field_names_differ_in_unit(old_name, new_name))
+		return;
+
+	findings_add(findings, SEVERITY_WARNING, "unit_changed", after->path,
+				 psprintf("The name \"%s\" gives %s and \"%s\" gives %s. If the unit has changed, "
+						  "whoever takes one for the other is off by a factor and sees no error.",
+						  before->path, old_name.unit != NULL ? old_name.unit : "no unit",
+						  after->path, new_name.unit != NULL ? new_name.unit : "no unit"),
+				 "Put a new unit in a new field, unconnected to the old one, and write both for a "
+				 "time.");
+}
+
+/*
+ * 0, 0.0 and 0e0 are one value.  A record's default gains and loses members
+ * along with the record, and that changes no value.
+ */
+static bool
+defaults_agree(const Jv *a, const Jv *b, bool of_record)
+{
+	if (of_record && a->kind == JV_OBJECT && b->kind == JV_OBJECT)
+	{
+		host_check();
+		for (int i = 0; i < a->count; i++)
+		{
+			const Jv *other = jv_get(b, a->members[i].key);
+
+			if (other != NULL && !defaults_agree(a->members[i].value, other, true))
+				return false;
+		}
+		return true;
+	}
+	if (a->kind != JV_NUMBER && b->kind != JV_NUMBER)
+		return jv_equal(a, b);
+	return (a->kind == JV_INTEGER || a->kind == JV_NUMBER) &&
+		   (b->kind == JV_INTEGER || b->kind == JV_NUMBER) &&
+		   strtod(jv_text(a), NULL) == strtod(jv_text(b), NULL);
+}
+
+static void
+warn_of_default(const SchemaField *before, const SchemaField *after, bool of_record,
+				Findings *findings)
+{
+	if (before->default_value == NULL || after->default_value == NULL ||
+		defaults_agree(before->default_value, after->default_value, of_record))
+		return;
+
+	findings_add(findings, SEVERITY_WARNING, "default_changed", after->path,
+				 psprintf("The default of \"%s\" changes from %s to %s, so a message that lacks "
+						  "the field means one thing to old consumers and another to new ones.",
+						  after->path, jv_text(before->default_value),
+						  jv_text(after->default_value)),
+				 "Keep the default, and have producers write the new value.");
+}
+
+/* Whether the next field is its own, and not that of its items or values. */
+static bool
+is_record(AlignedFields fields, int i)
+{
+	return i + 1 < fields.count && fields.items[i + 1].parent == &fields.items[i] &&
+		   fields.items[i + 1].field->path[strlen(fields.items[i].field->path)] == '.';
+}
+
+static void
+warn_of_fields(const Alignment *alignment, Findings *findings)
+{
+	for (int i = 0; i < alignment->after.count; i++)
+	{
+		const AlignedField *item = &alignment->after.items[i];
+		const AlignedField *earlier = item->partner != NULL ? item->partner : item->lookalike;
+
+		host_check();
+		if (earlier == NULL)
+			continue;
+
+		if (item->partner != NULL)
+			warn_of_default(earlier->field, item->field, is_record(alignment->after, i), findings);
+		if (strcmp(earlier->field->name, item->field->name) == 0)
+			continue;
+		if (item->partner == NULL)
+			warn_of_rename(earlier->field, item->field, findings);
+		warn_of_unit(earlier->field, item->field, findings);
+	}
+}
+
+/* A format sees its own versions, back to the last change of format. */
+static void
+warn_by_format(const Review *review, Versions versions, Findings *findings)
+{
+	const Format *format = review->schema->format;
+	const Schema **history = NULL;
+	int nhistory = 0;
+	int first = findings->count;
+
+	while (nhistory < versions.count && versions.items[nhistory]->content.format == format &&
+		   (nhistory == 0 || format->reviews_history))
+	{
+		const Schema *schema = parse_version(versions.items[nhistory]);
+
+		*ARRAY_PUSH(history, nhistory) = schema;
+	}
+
+	format->review(review->schema, history, nhistory, findings);
+	for (Finding *item = findings->items + first; item < findings->items + findings->count; item++)
+		if (item->version > 0 && item->version <= nhistory)
+			item->version = versions.items[item->version - 1]->version;
+}
+
+static const char *
+break_key(const Finding *finding)
+{
+	return psprintf("%s %s", finding->rule, finding->path);
+}
+
+static void
+remember_breaks(Map *known, const Findings *breaks)
+{
+	for (int i = 0; i < breaks->count; i++)
+		map_put_text(known, break_key(&breaks->items[i]), breaks);
+}
+
+/*
+ * What the latest version already broke is old news, and would be repeated at
+ * every registration.  So is a break that a nearer version has shown.
+ */
+static void
+warn_of_older_versions(const Review *review, Versions versions, Findings *findings)
+{
+	const Level *level = review->config->level;
+	Map known = {0};
+
+	for (int n = 0; versions.count > 1 && n < versions.count; n++)
+	{
+		const Version *earlier = versions.items[n];
+		Findings breaks = {0};
+		Findings old_news = {0};
+
+		if (earlier->content.format != review->schema->format)
+			break;
+
+		review_compare(review, review->schema, earlier, level, &breaks);
+		if (n > 0 && breaks.count > 0)
+			review_compare(review, parse_version(versions.items[0]), earlier, level, &old_news);
+		remember_breaks(&known, &old_news);
+
+		for (int i = 0; n > 0 && i < breaks.count; i++)
+		{
+			if (map_get_text(&known, break_key(&breaks.items[i])) != NULL)
+				continue;
+
+			Finding *finding = findings_restate(findings, &breaks.items[i], SEVERITY_WARNING);
+
+			finding->rule = "breaks_older_version";
+			finding->message =
+				psprintf("%s does not check version %d, and this fails against it. %s", level->name,
+						 earlier->version, finding->message);
+		}
+		remember_breaks(&known, &breaks);
+	}
+}
+
+/* Under NONE, say what the default level would have. */
+static void
+warn_of_unchecked_breaks(Review *review, Findings *findings)
+{
+	Findings breaks = {0};
+
+	review_level(review, level_named("BACKWARD"), &breaks);
+	for (int i = 0; i < breaks.count; i++)
+	{
+		Finding *finding = findings_restate(findings, &breaks.items[i], SEVERITY_WARNING);
+
+		finding->rule = "unchecked_break";
+		finding->message = psprintf("Only the level NONE lets this pass. %s", finding->message);
+	}
+}
+
+void
+warn_of_changes(Review *review, Versions versions, Findings *findings)
+{
+	const Level *level = review->config->level;
+	const Version *latest = review_earlier(review, STATE_LIVE, 0);
+	int first = findings->count;
+
+	if (latest != NULL && latest->content.format == review->schema->format)
+		warn_of_fields(review_alignment(review, latest), findings);
+	for (int i = first; latest != NULL && i < findings->count; i++)
+		findings->items[i].version = latest->version;
+
+	warn_by_format(review, versions, findings);
+
+	/* A compatibility group exists so that versions may break with each other. */
+	if (!level->backward && !level->forward)
+		warn_of_unchecked_breaks(review, findings);
+	else if (!level->transitive && jv_get(review->config->settings, "compatibilityGroup") == NULL)
+		warn_of_older_versions(review, versions, findings);
+}
+
+static bool
+passes_against(Review *review, const Version *earlier, const char *level)
+{
+	Findings breaks = {0};
+
+	review_compare(review, review->schema, earlier, level_named(level), &breaks);
+	return !findings_have_error(&breaks);
+}
+
+void
+state_rollout_order(Review *review, Findings *findings)
+{
+	/* By whether it passes backward, then forward. */
+	static const char *const orders[2][2] = {
+		{"No order of deployment is safe: neither side can read the other's messages.",
+		 "Deploy producers first: existing consumers can read the new messages, but a consumer on "
+		 "this schema cannot read the existing ones."},
+		{"Deploy consumers first: a consumer on this schema can read existing messages, but "
+		 "existing consumers cannot read the new ones.",
+		 "Deploy in any order: each side can read the other's messages."},
+	};
+	const Version *latest = review_earlier(review, STATE_LIVE, 0);
+
+	if (latest == NULL)
+		return;
+
+	bool backward = passes_against(review, latest, "BACKWARD");
+	bool forward = passes_against(review, latest, "FORWARD");
+
+	const char *hint =
+		findings->count > 0 ? "This is about decoding alone: no order settles the warnings." : NULL;
+
+	findings_add(findings, SEVERITY_INFO, "rollout_order", "", orders[backward][forward], hint)
+		->version = latest->version;
+}
