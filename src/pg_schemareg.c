@@ -9,8 +9,8 @@
 #include "fmgr.h"
 #include "utils/guc.h"
 
+#include "audit/events.h"
 #include "backend/settings.h"
-#include "governance/governance.h"
 #include "server/server.h"
 
 PG_MODULE_MAGIC;
@@ -39,7 +39,7 @@ _PG_init(void)
 							   "The reason that the audit log gives for a change without one.",
 							   NULL, &reason_setting, "", PGC_USERSET, 0, NULL, NULL, NULL);
 
-	governance_define_settings();
+	events_define_settings();
 	server_init();
 	MarkGUCPrefixReserved("schemareg");
 }

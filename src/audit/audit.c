@@ -13,10 +13,10 @@
 #include "utils/timestamp.h"
 
 #include "audit/audit.h"
+#include "audit/events.h"
 #include "backend/changes.h"
+#include "backend/digest.h"
 #include "backend/operation.h"
-#include "catalog/content.h"
-#include "governance/governance.h"
 
 AuditHead
 audit_head(void)
@@ -124,5 +124,5 @@ audit_append(const AuditHead *head, const Change *change)
 		  arg_json(change->after), arg_text(change->old_level), arg_text(change->new_level),
 		  arg_text(entry.reason), arg_bool(change->alert), arg_bytea(next.hash, sizeof(next.hash)));
 	changes_announce(change->touches_ids);
-	governance_announce(&entry, &next);
+	events_announce(&entry, &next);
 }

@@ -9,7 +9,6 @@
 #include "access/tupdesc.h"
 
 #include "backend/query.h"
-#include "catalog/subject.h"
 
 #define AUDIT_HASH_BYTES 32
 
@@ -58,9 +57,6 @@ typedef struct AuditedTable
 
 /* Ends with a NULL relation. */
 extern const AuditedTable audited_tables[];
-
-/* The scope of a changed row of config or modes, which must be valid and spelled as stored. */
-extern Subject scope_of_change(const Change *change);
 
 extern Jv *row_image(HeapTuple tuple, TupleDesc desc);
 

@@ -11,13 +11,13 @@
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
+#include "audit/events.h"
 #include "backend/call.h"
 #include "backend/member.h"
 #include "backend/occupancy.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "backend/user_function.h"
-#include "governance/governance.h"
 
 PG_FUNCTION_INFO_V1(schemareg_add_audit_hook);
 PG_FUNCTION_INFO_V1(schemareg_drop_audit_hook);
@@ -40,7 +40,7 @@ static bool log_setting = false;
 static List *pending_lines;
 
 void
-governance_define_settings(void)
+events_define_settings(void)
 {
 	DefineCustomBoolVariable("schemareg.notify", "Sends each audit event to NOTIFY schemareg.",
 							 NULL, &notify_setting, true, PGC_SUSET, 0, NULL, NULL, NULL);
@@ -191,7 +191,7 @@ run_hooks(const Change *change)
 }
 
 void
-governance_announce(const AuditEntry *entry, const AuditHead *head)
+events_announce(const AuditEntry *entry, const AuditHead *head)
 {
 	if (!feature_is_unused(FEATURE_HOOKS))
 		run_hooks(&entry->change);

@@ -7,7 +7,6 @@
 #include "access/htup_details.h"
 #include "funcapi.h"
 #include "utils/builtins.h"
-#include "utils/formatting.h"
 #include "utils/tuplestore.h"
 
 #include "backend/call.h"
@@ -52,43 +51,6 @@ bool
 optional_bool(FunctionCallInfo fcinfo, int n)
 {
 	return !PG_ARGISNULL(n) && PG_GETARG_BOOL(n);
-}
-
-int
-required_version(FunctionCallInfo fcinfo, int n, const char *name)
-{
-	int version = DatumGetInt32(required_datum(fcinfo, n, name));
-
-	if (version < 1 && version != LATEST_VERSION)
-		refuse(REFUSE_INVALID_VERSION, psprintf("%d", version));
-	return version;
-}
-
-Subject
-required_subject(FunctionCallInfo fcinfo, int n)
-{
-	return config_follow_alias(subject_parse(required_text(fcinfo, n, "subject")));
-}
-
-Submission
-submission_from_call(FunctionCallInfo fcinfo)
-{
-	Submission submission = {.subject = required_subject(fcinfo, 0)};
-
-	submission.content =
-		content_from_sql(required_text(fcinfo, 1, "schema"),
-						 required_text(fcinfo, 2, "schema_type"), optional_json(fcinfo, 3));
-	return submission;
-}
-
-Content
-content_from_sql(const char *text, const char *schema_type, const Jv *references)
-{
-	/* Over REST a blank text means the latest one.  Here it is more likely an empty file. */
-	if (text_is_blank(text))
-		refuse(REFUSE_INVALID_SCHEMA, "the text is empty");
-	return (Content){format_for_type(asc_toupper(schema_type, strlen(schema_type))), text,
-					 references_clean(references), NULL, NULL};
 }
 
 static HeapTuple

@@ -9,7 +9,7 @@
 #include "fmgr.h"
 
 #include "backend/query.h"
-#include "registry/registry.h"
+#include "formats/base/finding.h"
 
 /* Refuse a NULL, naming the argument. */
 extern Datum required_datum(FunctionCallInfo fcinfo, int n, const char *name);
@@ -22,20 +22,6 @@ extern TriggerData *required_trigger(FunctionCallInfo fcinfo);
 extern char *optional_text(FunctionCallInfo fcinfo, int n);
 extern Jv *optional_json(FunctionCallInfo fcinfo, int n);
 extern bool optional_bool(FunctionCallInfo fcinfo, int n);
-
-/* A positive number or LATEST_VERSION. */
-extern int required_version(FunctionCallInfo fcinfo, int n, const char *name);
-
-/* The type may be in any letter case. */
-extern Content content_from_sql(const char *text, const char *schema_type, const Jv *references);
-
-/* The rest need an open operation. */
-
-/* Follows an alias. */
-extern Subject required_subject(FunctionCallInfo fcinfo, int n);
-
-/* From the first four arguments: subject, schema, schema_type and refs. */
-extern Submission submission_from_call(FunctionCallInfo fcinfo);
 
 /* A set-returning function calls InitMaterializedSRF(fcinfo, 0), then this for each row. */
 extern void result_add(FunctionCallInfo fcinfo, const Arg *columns);

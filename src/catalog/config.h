@@ -7,8 +7,8 @@
 
 #include "datatype/timestamp.h"
 
-#include "audit/audit.h"
 #include "catalog/subject.h"
+#include "formats/base/json.h"
 
 typedef struct Level
 {
@@ -20,6 +20,9 @@ typedef struct Level
 
 /* In any letter case.  An unknown name is refused. */
 extern const Level *level_named(const char *name);
+
+/* The same, with NULL for NULL. */
+extern const Level *optional_level(const char *name);
 
 /* Whether "level" checks everything that "other" does. */
 extern bool level_includes(const Level *level, const Level *other);
@@ -34,23 +37,20 @@ typedef struct Config
 	const Jv *settings;		/* an object of Confluent's other config fields */
 } Config;
 
+/* A copy, with the level in effect worked out. */
+extern Config *config_make(Config fields);
+
 /* The scope's own record, or NULL. */
 extern Config *config_record(Subject scope);
 
 /* The first record among the subject, its context and all contexts, or the default. */
 extern Config *config_in_effect(Subject scope);
 
+/* What would be in effect without the scope's own record. */
+extern Config *config_inherited(Subject scope);
+
 /* The settings, with the level under "level_key". */
 extern Jv *config_json(const Config *config, const char *level_key);
-
-/*
- * Patch a record with a ConfigUpdate.  If "expires_at" is not 0, the level in
- * the patch is temporary.  Checks rights and the mode, and returns the record.
- */
-extern Config *config_update(Subject scope, const Jv *patch, TimestampTz expires_at);
-
-/* Returns the record that was removed, or NULL. */
-extern Config *config_delete(Subject scope);
 
 /* The fields of a caller's config other than its level, as a record stores them. */
 extern Jv *settings_clean(const Jv *given);
@@ -60,9 +60,6 @@ extern void config_check_names(const Jv *patch);
 
 /* From an image of a row of schemareg.config.  NULL for none, or one that has lapsed. */
 extern Config *config_from_image(const Jv *image);
-
-/* The check on each change to schemareg.config. */
-extern void config_check_change(Change *change);
 
 /* The subject that this one is an alias for, or itself. */
 extern Subject config_follow_alias(Subject subject);

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "common/cryptohash.h"
 #include "common/md5.h"
 #include "port/pg_bswap.h"
 #include "utils/builtins.h"
@@ -173,26 +172,4 @@ content_equal(const Content *a, const Content *b)
 	return a->format == b->format && a->text != NULL && b->text != NULL &&
 		   strcmp(a->text, b->text) == 0 && jv_equal(a->references, b->references) &&
 		   jv_equal(a->metadata, b->metadata) && jv_equal(a->rule_set, b->rule_set);
-}
-
-void
-sha256_of(const void *data, size_t length, uint8 digest[PG_SHA256_DIGEST_LENGTH])
-{
-	pg_cryptohash_ctx *hash = pg_cryptohash_create(PG_SHA256);
-
-	if (pg_cryptohash_init(hash) < 0 || pg_cryptohash_update(hash, data, length) < 0 ||
-		pg_cryptohash_final(hash, digest, PG_SHA256_DIGEST_LENGTH) < 0)
-		elog(ERROR, "could not compute a SHA-256 hash: %s", pg_cryptohash_error(hash));
-	pg_cryptohash_free(hash);
-}
-
-char *
-sha256_hex(const char *data, size_t length)
-{
-	uint8 digest[PG_SHA256_DIGEST_LENGTH];
-	char *hex = palloc0(PG_SHA256_DIGEST_STRING_LENGTH);
-
-	sha256_of(data, length, digest);
-	hex_encode((const char *) digest, sizeof(digest), hex);
-	return hex;
 }

@@ -5,8 +5,6 @@
 #ifndef SCHEMAREG_CONTENT_H
 #define SCHEMAREG_CONTENT_H
 
-#include "common/sha2.h"
-
 #include "backend/member.h"
 #include "formats/base/format.h"
 
@@ -52,10 +50,5 @@ extern const Jv *metadata_with_property(const Jv *metadata, const char *key, con
 /* Confluent's MD5 fingerprint as a UUID.  It narrows a search; content_equal decides. */
 extern const char *content_guid(const Content *content);
 extern bool content_equal(const Content *a, const Content *b);
-
-extern void sha256_of(const void *data, size_t length, uint8 digest[PG_SHA256_DIGEST_LENGTH]);
-
-/* The SHA-256 of a text, in hexadecimal. */
-extern char *sha256_hex(const char *data, size_t length);
 
 #endif

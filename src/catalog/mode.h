@@ -5,7 +5,6 @@
 #ifndef SCHEMAREG_MODE_H
 #define SCHEMAREG_MODE_H
 
-#include "audit/audit.h"
 #include "catalog/subject.h"
 
 typedef struct Mode
@@ -27,13 +26,5 @@ extern void mode_require_writable(Subject scope);
 
 /* Refuse unless it takes schemas with an id, or without one, as the case is. */
 extern void mode_require_registration(Subject subject, bool has_id);
-
-extern void mode_set(Subject scope, const Mode *mode, bool force);
-
-/* Returns the mode that was removed, or NULL.  "recursive" clears a context's subjects too. */
-extern const Mode *mode_delete(Subject scope, bool recursive);
-
-/* The check on each change to schemareg.modes. */
-extern void mode_check_change(Change *change);
 
 #endif

@@ -10,6 +10,7 @@
 #include "utils/array.h"
 #include "utils/timestamp.h"
 
+#include "backend/digest.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "catalog/store.h"

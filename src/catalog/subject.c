@@ -87,3 +87,18 @@ subject_check(Subject subject)
 	if (subject.name[0] == '\0')
 		refuse(REFUSE_INVALID_SUBJECT, subject.qualified, "the name is empty");
 }
+
+Subject
+scope_as_stored(const char *text)
+{
+	if (text == NULL)
+		refuse(REFUSE_NULL_ARGUMENT, "scope");
+
+	Subject scope = subject_parse(text);
+
+	scope_check(scope);
+	if (strcmp(scope.qualified, text) != 0)
+		refuse(REFUSE_INVALID_SUBJECT, text,
+			   psprintf("write it as \"%s\"", scope.qualified));
+	return scope;
+}

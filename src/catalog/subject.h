@@ -32,4 +32,7 @@ extern const char *context_parse(const char *text);
 extern void subject_check(Subject subject);
 extern void scope_check(Subject scope);
 
+/* The scope in a row of config or modes, which must be valid and spelled as it is stored. */
+extern Subject scope_as_stored(const char *text);
+
 #endif

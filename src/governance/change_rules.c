@@ -288,7 +288,7 @@ require_reason(Subject scope, const char *act, const char *description)
 void
 governance_check_config(Change *change)
 {
-	Subject scope = scope_of_change(change);
+	Subject scope = scope_as_stored(change->subject);
 	List *deadlines = policies_reaching(POLICY_NONE_EXPIRES, scope);
 	List *minimums = policies_reaching(POLICY_MINIMUM_LEVEL, scope);
 	ListCell *cell;
@@ -338,7 +338,7 @@ object_to_import(const Policy *policy, Subject scope)
 void
 governance_check_mode(Change *change)
 {
-	Subject scope = scope_of_change(change);
+	Subject scope = scope_as_stored(change->subject);
 	ListCell *cell;
 
 	if (jv_equal(change->before, change->after))

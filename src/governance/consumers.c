@@ -8,10 +8,10 @@
 #include "miscadmin.h"
 #include "utils/acl.h"
 
-#include "backend/call.h"
 #include "backend/occupancy.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "governance/consumers.h"
 #include "review/alignment.h"

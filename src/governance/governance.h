@@ -24,12 +24,6 @@ extern void governance_judge(const Proposal *proposal, Occasion occasion, Verdic
 /* Whether a check against the latest version is to give registration's verdict. */
 extern bool governance_checks_as_registration(Subject subject);
 
-/* A subject with owners is theirs and the admins' to write; any other is every writer's. */
-extern bool caller_may_write(Subject subject);
-
-/* Refuse a caller who may not.  "action" is a verb, as in "register in". */
-extern void require_subject_writer(Subject subject, const char *action);
-
 /* These refuse what is against a policy. */
 extern void governance_check_import(Subject subject);
 extern void governance_check_delete(Subject subject, Versions versions, bool permanent);
@@ -42,10 +36,5 @@ extern void governance_check_config(Change *change);
 extern void governance_check_mode(Change *change);
 extern void governance_check_policy(Change *change);
 extern void governance_check_waiver(Change *change);
-
-/* Tell hooks, listeners and the server log of a row just added to the audit log. */
-extern void governance_announce(const AuditEntry *entry, const AuditHead *head);
-
-extern void governance_define_settings(void);
 
 #endif

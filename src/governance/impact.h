@@ -6,8 +6,8 @@
 #define SCHEMAREG_IMPACT_H
 
 #include "governance/consumers.h"
-#include "registry/registry.h"
 #include "review/review.h"
+#include "review/submission.h"
 
 typedef struct Impact
 {

@@ -7,9 +7,10 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "backend/call.h"
+#include "backend/digest.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "catalog/arguments.h"
 #include "governance/governance.h"
 #include "governance/waivers.h"
 

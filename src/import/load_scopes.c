@@ -8,6 +8,7 @@
 
 #include "catalog/config.h"
 #include "import/load.h"
+#include "registry/scopes.h"
 
 /*
  * REST answers for these two scopes whether or not they have a record, so one

@@ -9,6 +9,7 @@
 #include "utils/memutils.h"
 #include "utils/resowner.h"
 
+#include "backend/digest.h"
 #include "backend/refusal.h"
 #include "catalog/parse.h"
 #include "governance/governance.h"

@@ -6,10 +6,10 @@
 
 #include "utils/builtins.h"
 
-#include "backend/call.h"
 #include "backend/jsonb.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "messages/frame.h"
 #include "messages/roster.h"

@@ -7,9 +7,9 @@
 #include "funcapi.h"
 #include "utils/memutils.h"
 
-#include "backend/call.h"
 #include "backend/jsonb.h"
 #include "backend/operation.h"
+#include "catalog/arguments.h"
 #include "messages/frame.h"
 #include "messages/roster.h"
 #include "messages/validation.h"

@@ -5,26 +5,13 @@
 #include "postgres.h"
 
 #include "audit/audit.h"
+#include "backend/digest.h"
 #include "backend/refusal.h"
 #include "catalog/config.h"
 #include "catalog/content.h"
 #include "catalog/mode.h"
 #include "governance/governance.h"
-
-Subject
-scope_of_change(const Change *change)
-{
-	if (change->subject == NULL)
-		refuse(REFUSE_NULL_ARGUMENT, "scope");
-
-	Subject scope = subject_parse(change->subject);
-
-	scope_check(scope);
-	if (strcmp(scope.qualified, change->subject) != 0)
-		refuse(REFUSE_INVALID_SUBJECT, change->subject,
-			   psprintf("write it as \"%s\"", scope.qualified));
-	return scope;
-}
+#include "registry/scopes.h"
 
 static void
 check_version(Change *change)

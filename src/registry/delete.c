@@ -7,8 +7,10 @@
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "catalog/mode.h"
+#include "catalog/owners.h"
 #include "governance/governance.h"
 #include "registry/registry.h"
+#include "registry/scopes.h"
 
 static void
 begin_delete(Subject subject, bool permanent)

@@ -8,8 +8,9 @@
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "catalog/mode.h"
+#include "catalog/owners.h"
 #include "governance/governance.h"
-#include "review/proposal.h"
+#include "registry/registry.h"
 
 /* A registration that is past its shortcut. */
 typedef struct Attempt

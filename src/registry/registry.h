@@ -8,45 +8,14 @@
 #ifndef SCHEMAREG_REGISTRY_H
 #define SCHEMAREG_REGISTRY_H
 
-#include "catalog/config.h"
-#include "catalog/store.h"
-
-/* A caller's schema.  Start from {0}, and set what the caller gave. */
-typedef struct Submission
-{
-	Subject subject;
-	Content content; /* cleaned; the text may be NULL or blank */
-	int version;	 /* 0 if absent; LATEST_VERSION; or the number that it must get */
-	bool has_id;
-	int id;
-	bool normalize;
-	TaggedEntities tags_to_add;
-	TaggedEntities tags_to_remove;
-	bool propagate_tags;
-	bool as_written; /* an edit of a stored version: never looked up first or normalized */
-} Submission;
-
-typedef struct Match
-{
-	Version *version; /* NULL if a lookup found nothing */
-	bool exact;		  /* it is new, or was found by its fingerprint */
-	bool created;
-} Match;
+#include "review/proposal.h"
+#include "review/submission.h"
 
 /* The gate: the only way for a version to get in, apart from a bulk import. */
 extern Match registry_register(const Submission *submission);
 
 /* Tries the named contexts too, for a subject of the default one. */
 extern Match registry_lookup(const Submission *submission, VersionState up_to);
-
-typedef struct Verdict
-{
-	bool compatible;
-	Findings findings;
-	Jv *messages;		 /* Confluent's verbose list */
-	const Level *broken; /* the level that it breaks, or NULL */
-	int broken_version;
-} Verdict;
 
 /* What registering would come to.  Writes and locks nothing. */
 extern Verdict registry_review(const Submission *submission, bool with_warnings);

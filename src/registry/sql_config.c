@@ -13,7 +13,9 @@
 #include "backend/jsonb.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "catalog/content.h"
 #include "catalog/mode.h"
+#include "registry/scopes.h"
 
 /* Opens the operation.  "reason" is that argument's position, or 0 for a read. */
 static Subject

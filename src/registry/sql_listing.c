@@ -7,12 +7,13 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
-#include "backend/call.h"
 #include "backend/member.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "catalog/arguments.h"
 #include "catalog/listing.h"
 #include "catalog/parse.h"
+#include "registry/registry.h"
 #include "registry/tagging.h"
 
 PG_FUNCTION_INFO_V1(schemareg_format_schema);

@@ -14,10 +14,11 @@
 #include "utils/rel.h"
 
 #include "audit/audit.h"
-#include "backend/call.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "catalog/arguments.h"
 #include "catalog/parse.h"
+#include "registry/registry.h"
 
 /* The arguments that follow refs: metadata, rule_set and normalize. */
 static Submission

@@ -14,6 +14,7 @@
 #include "backend/refusal.h"
 #include "governance/attention.h"
 #include "governance/impact.h"
+#include "registry/scopes.h"
 #include "rest/route.h"
 #include "review/diff.h"
 

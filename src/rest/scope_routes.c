@@ -6,6 +6,7 @@
 
 #include "backend/refusal.h"
 #include "catalog/mode.h"
+#include "registry/scopes.h"
 #include "rest/handlers.h"
 
 /*

@@ -6,8 +6,8 @@
 
 #include "funcapi.h"
 
-#include "backend/call.h"
 #include "backend/operation.h"
+#include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "review/alignment.h"
 #include "review/diff.h"

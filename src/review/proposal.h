@@ -5,8 +5,8 @@
 #ifndef SCHEMAREG_PROPOSAL_H
 #define SCHEMAREG_PROPOSAL_H
 
+#include "catalog/config.h"
 #include "catalog/parse.h"
-#include "registry/registry.h"
 
 typedef struct Proposal
 {
@@ -25,6 +25,22 @@ typedef struct Proposal
 	bool knows_latest;
 	Version *latest;
 } Proposal;
+
+typedef struct Match
+{
+	Version *version; /* NULL if a lookup found nothing */
+	bool exact;		  /* it is new, or was found by its fingerprint */
+	bool created;
+} Match;
+
+typedef struct Verdict
+{
+	bool compatible;
+	Findings findings;
+	Jv *messages;		 /* Confluent's verbose list */
+	const Level *broken; /* the level that it breaks, or NULL */
+	int broken_version;
+} Verdict;
 
 /* Parse "content" and make it canonical.  A strict parse follows the config. */
 extern Proposal proposal_make(Subject subject, const Config *config, Content content,
