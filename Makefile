@@ -18,9 +18,9 @@ SOURCES := $(sort $(shell find src -name '*.c')) $(filter %.c,$(GENERATED_SOURCE
 OBJS = $(patsubst %.c,$(BUILD)/%.o,$(SOURCES:./%=%))
 
 SQL_PARTS = $(sort $(wildcard sql/[0-9][0-9]_*.sql))
-INSTALL_SCRIPT = build/$(EXTENSION)--$(EXTVERSION).sql
+CREATE_SCRIPT = build/$(EXTENSION)--$(EXTVERSION).sql
 UPGRADE_SCRIPTS = $(patsubst sql/upgrade/%,build/%,$(wildcard sql/upgrade/$(EXTENSION)--*--*.sql))
-DATA_built = $(INSTALL_SCRIPT) $(UPGRADE_SCRIPTS)
+DATA_built = $(CREATE_SCRIPT) $(UPGRADE_SCRIPTS)
 
 REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=test --outputdir=. --encoding=UTF8 --no-locale
@@ -53,7 +53,7 @@ build/parts: FORCE
 	@$(MKDIR_P) $(@D)
 	@echo $(OBJS) $(SQL_PARTS) | cmp -s - $@ || echo $(OBJS) $(SQL_PARTS) >$@
 
-$(INSTALL_SCRIPT): $(SQL_PARTS) build/parts
+$(CREATE_SCRIPT): $(SQL_PARTS) build/parts
 	cat $(SQL_PARTS) >$@
 
 # A line "\ir ../PART.sql" stands for that part of the install script.
