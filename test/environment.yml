@@ -13,6 +13,12 @@ dependencies:
   - pytest-xdist
   - pyyaml
   - ruff>=0.16,<0.17
+  # What cli/pyproject.toml names, and the types of one.
+  - click>=8.2,<9
+  - httpx>=0.28,<1
+  - pathspec>=1,<2
+  - rich>=13
+  - types-pyyaml
   # What confluent-kafka's extras bring with pip.
   - attrs
   - authlib
@@ -21,7 +27,6 @@ dependencies:
   - certifi
   - fastavro
   - googleapis-common-protos
-  - httpx
   - jsonschema
   - orjson
   - protobuf
