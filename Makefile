@@ -57,7 +57,7 @@ $(CREATE_SCRIPT): $(SQL_PARTS) build/parts
 	cat $(SQL_PARTS) >$@
 
 # A line "\ir ../PART.sql" stands for that part of the install script.
-$(UPGRADE_SCRIPTS): build/%: sql/upgrade/% $(SQL_PARTS) build/parts
+$(UPGRADE_SCRIPTS): build/%: sql/upgrade/% sql/upgrade/owner.sql $(SQL_PARTS) build/parts
 	awk '$$1 == "\\ir" { if (system("cat $(<D)/" $$2)) exit 1; next } { print }' $< >$@
 
 # The server and all its libraries share one namespace, so only entry points are exported:

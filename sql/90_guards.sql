@@ -1,30 +1,35 @@
--- Every table is guarded and dumped. Those with an audit position are audited,
--- apart from schemas, whose rows the audit rows of versions stand for.
+-- Every table is guarded and dumped, and every sequence dumped. Tables with an audit position
+-- are audited, apart from schemas, whose rows the audit rows of versions stand for.
+-- An upgrade runs this part too, which leaves alone what is dumped already.
 DO $$
 DECLARE
-    tbl regclass;
+    member regclass;
+    is_table boolean;
     audited boolean;
 BEGIN
-    FOR tbl, audited IN
-        SELECT c.oid, c.relname <> 'schemas' AND EXISTS (
+    FOR member, is_table, audited IN
+        SELECT c.oid, c.relkind = 'r', c.relname <> 'schemas' AND EXISTS (
             SELECT FROM pg_catalog.pg_attribute a
             WHERE a.attrelid = c.oid AND a.attname = 'audit_seq')
-        FROM pg_catalog.pg_class c
-        WHERE c.relnamespace = 'schemareg'::regnamespace AND c.relkind = 'r'
+        FROM pg_catalog.pg_extension e
+        JOIN pg_catalog.pg_depend d ON d.refobjid = e.oid AND d.deptype = 'e'
+        JOIN pg_catalog.pg_class c ON c.tableoid = d.classid AND c.oid = d.objid
+        WHERE e.extname = 'pg_schemareg' AND c.relkind IN ('r', 'S')
           AND c.relname NOT IN ('write_lock', 'id_changes')
-        ORDER BY c.relname
+          AND c.oid <> ALL (coalesce(e.extconfig, '{}'))
+        ORDER BY c.relkind DESC, c.relname
     LOOP
-        PERFORM pg_catalog.pg_extension_config_dump(tbl, '');
-        EXECUTE pg_catalog.format(
-            'CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %s '
-            'FOR EACH STATEMENT EXECUTE FUNCTION schemareg.guard_statement()', tbl);
+        PERFORM pg_catalog.pg_extension_config_dump(member, '');
+        IF is_table THEN
+            EXECUTE pg_catalog.format(
+                'CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %s '
+                'FOR EACH STATEMENT EXECUTE FUNCTION schemareg.guard_statement()', member);
+        END IF;
         IF audited THEN
             EXECUTE pg_catalog.format(
                 'CREATE TRIGGER audit BEFORE INSERT OR UPDATE OR DELETE ON %s '
-                'FOR EACH ROW EXECUTE FUNCTION schemareg.audit_row()', tbl);
+                'FOR EACH ROW EXECUTE FUNCTION schemareg.audit_row()', member);
         END IF;
     END LOOP;
 END
 $$;
-
-SELECT pg_catalog.pg_extension_config_dump('schemareg.schema_ids', '');

@@ -1,10 +1,9 @@
--- Readers may call every function, because the functions check rights themselves:
--- an owner of a pattern, or a consumer, needs no role beyond schemareg_reader.
-REVOKE ALL ON ALL FUNCTIONS IN SCHEMA schemareg FROM PUBLIC;
-GRANT USAGE ON SCHEMA schemareg TO schemareg_reader;
-GRANT SELECT ON ALL TABLES IN SCHEMA schemareg TO schemareg_reader;
-GRANT SELECT ON ALL SEQUENCES IN SCHEMA schemareg TO schemareg_reader;
-GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA schemareg TO schemareg_reader;
+-- Where the first release's objects differ from the default. No upgrade runs this part, so a
+-- later object that differs has its grants beside its definition.
+GRANT USAGE ON SCHEMA schemareg, schemareg_api TO schemareg_reader;
+REVOKE ALL ON DOMAIN schemareg_api."*/*" FROM PUBLIC;
+GRANT USAGE ON DOMAIN schemareg_api."*/*" TO schemareg_reader;
+
 REVOKE EXECUTE ON FUNCTION schemareg.guard_statement, schemareg.audit_row,
     schemareg.audit_erasure, schemareg.insert_version FROM schemareg_reader;
 
