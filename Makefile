@@ -14,7 +14,9 @@ comma = ,
 .DEFAULT_GOAL = all
 -include protobuf.mk
 
-SOURCES := $(sort $(shell find src -name '*.c')) $(filter %.c,$(GENERATED_SOURCES))
+# NO_HTTP=1 builds absent.c in place of the rest of src/server/.
+SOURCES := $(filter-out src/server/$(if $(NO_HTTP),%,absent.c),$(sort $(shell find src -name '*.c'))) \
+	$(if $(NO_HTTP),src/server/absent.c) $(filter %.c,$(GENERATED_SOURCES))
 OBJS = $(patsubst %.c,$(BUILD)/%.o,$(SOURCES:./%=%))
 
 SQL_PARTS = $(sort $(wildcard sql/[0-9][0-9]_*.sql))
@@ -25,7 +27,7 @@ DATA_built = $(CREATE_SCRIPT) $(UPGRADE_SCRIPTS)
 REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=test --outputdir=. --encoding=UTF8 --no-locale
 
-LIBRARIES = jansson avro-c libprotobuf-c libpcre2-8 libmicrohttpd gnutls
+LIBRARIES = jansson avro-c libprotobuf-c libpcre2-8 $(if $(NO_HTTP),,libmicrohttpd gnutls)
 PG_CPPFLAGS := -Isrc -Ibuild/generated -isystem $(shell $(PG_CONFIG) --includedir-server) \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 PG_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
@@ -42,11 +44,21 @@ include $(PGXS)
 
 .DELETE_ON_ERROR:
 
-$(BUILD)/%.o: %.c | $(GENERATED_SOURCES)
+$(BUILD)/%.o: %.c | $(GENERATED_SOURCES) check-libraries
 	@$(MKDIR_P) $(@D)
 	$(COMPILE.c) -MMD -MP -o $@ $<
 
 -include $(OBJS:.o=.d)
+
+# src/formats/avro/codec.c declares a private struct of avro-c, and says how to add a release.
+AVRO_C_RELEASES = 1.9 1.10 1.11 1.12
+AVRO_C_VERSION = $(shell $(PKG_CONFIG) --modversion avro-c)
+
+check-libraries:
+	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES)
+	$(if $(filter $(AVRO_C_RELEASES:%=%.%),$(AVRO_C_VERSION)),,$(if $(AVRO_C_VERSION),$(error \
+		avro-c $(AVRO_C_VERSION) is not supported: src/formats/avro/codec.c relies on a private \
+		struct, whose layout is known only for $(AVRO_C_RELEASES))))
 
 # Changes when a part is added or removed, or another folder's objects are to be linked.
 build/parts: FORCE
@@ -81,4 +93,4 @@ dist:
 	git archive --format=zip --prefix=$(EXTENSION)-$(EXTVERSION)/ \
 		--output=$(EXTENSION)-$(EXTVERSION).zip HEAD
 
-.PHONY: FORCE dist print-compile-flags
+.PHONY: FORCE check-libraries dist print-compile-flags

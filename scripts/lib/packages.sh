@@ -57,8 +57,10 @@ install_build_packages() {
 	need libprotobuf-c-dev pkg-config libprotobuf-c
 	need libprotobuf-dev pkg-config protobuf
 	need libpcre2-dev pkg-config libpcre2-8
-	need libmicrohttpd-dev pkg-config libmicrohttpd
-	need libgnutls28-dev pkg-config gnutls
+	if [[ -z ${NO_HTTP:-} ]]; then
+		need libmicrohttpd-dev pkg-config libmicrohttpd
+		need libgnutls28-dev pkg-config gnutls
+	fi
 	if [[ -z ${PG_CONFIG:-} ]]; then
 		need postgresql has_postgres
 	fi

@@ -20,7 +20,12 @@
 /* The checksum after a snappy block.  avro-c reads it without looking at the length. */
 #define SNAPPY_TRAILER 4
 
-/* libavro exports the codec functions, but installs no header for them. */
+/*
+ * libavro exports the codec functions, but installs no header for them.  This is
+ * struct avro_codec_t_ of its lang/c/src/codec.h.  The Makefile takes only the
+ * releases in AVRO_C_RELEASES: to add one, compare the struct and the three
+ * prototypes with that header, and run the unit tests.
+ */
 typedef struct Codec
 {
 	const char *name;
