@@ -70,7 +70,8 @@ symbols_of(const AvroType *type)
 }
 
 static void
-list_field(Listing *listing, const AvroField *field, const char *parent, int depth)
+list_field(Listing *listing, const AvroType *record, const AvroField *field, const char *parent,
+		   int depth)
 {
 	const AvroType *type = without_null(field->type);
 	const Jv *deprecated = jv_get(field->properties, "deprecated");
@@ -91,6 +92,7 @@ list_field(Listing *listing, const AvroField *field, const char *parent, int dep
 		.doc = field->doc != NULL ? field->doc->text : NULL,
 		.aliases = field->aliases,
 		.symbols = symbols_of(type),
+		.node = record,
 	};
 	budget_spend(&listing->budget,
 				 FIELD_STEPS + (int64_t) (strlen(item->path) + 4 * strlen(item->type)));
@@ -117,7 +119,7 @@ list_within(Listing *listing, const AvroType *type, const char *path, int depth)
 	{
 		listing->is_entered[type->number] = true;
 		for (int i = 0; i < type->count; i++)
-			list_field(listing, &type->fields[i], path, depth);
+			list_field(listing, type, &type->fields[i], path, depth);
 		listing->is_entered[type->number] = false;
 	}
 	listing->type_depth--;

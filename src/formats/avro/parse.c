@@ -13,6 +13,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "formats/base/text_place.h"
+
 #define PARSE_STEPS 30000000
 
 static const char *const type_keys[] = {"type",		 "name",	"fields", "doc",
@@ -48,6 +50,9 @@ avro_refuse(const Parser *parser, const char *fmt, ...)
 	if (place->type != NULL)
 		bytes_printf(&where, "%s %s: ", avro_kind_names[place->type->kind],
 					 avro_quoted(place->type->full_name));
+	if (place->reference == NULL && place->type != NULL)
+		fault_site_in(string_printf("%s.%s", place->type->full_name,
+									place->field != NULL ? place->field : ""));
 	host_raise(FAULT_INVALID_SCHEMA, "%s%s", bytes_text(&where), problem);
 }
 

@@ -19,12 +19,13 @@ typedef enum Severity
 typedef struct Finding
 {
 	Severity severity;
-	const char *rule;	 /* in lower case with underscores */
-	const char *path;	 /* dotted field names, as in lines[].sku; "" is the whole schema */
-	int version;		 /* the version compared with, or 0; the registry fills it in */
-	const char *message; /* full sentences: what is wrong, and for whom */
-	const char *hint;	 /* full sentences: what to do; may be NULL */
-	const char *verbose; /* its entry in Confluent's "messages", or NULL if it has none */
+	const char *rule;	  /* in lower case with underscores */
+	const char *path;	  /* dotted field names, as in lines[].sku; "" is the whole schema */
+	int version;		  /* the version compared with, or 0; the registry fills it in */
+	const char *message;  /* full sentences: what is wrong, and for whom */
+	const char *hint;	  /* full sentences: what to do; may be NULL */
+	const char *verbose;  /* its entry in Confluent's "messages", or NULL if it has none */
+	const char *consumer; /* the declared consumer that is harmed, or NULL */
 } Finding;
 
 /* Start from {0}. */

@@ -79,6 +79,7 @@ typedef struct SchemaField
 	const char *doc;
 	const Jv *aliases; /* an array of strings, or NULL */
 	const Jv *symbols; /* an enum's values as an array, or NULL */
+	const void *node;  /* the format's own, for its key_fields */
 } SchemaField;
 
 typedef struct SchemaFields

@@ -14,6 +14,8 @@
 #include <setjmp.h>
 #include <string.h>
 
+#include "formats/base/text_place.h"
+
 /* PostgreSQL exports a json_object of its own, and calling that would crash. */
 #define json_object json_object_must_not_be_called
 #include <jansson.h>
@@ -74,6 +76,7 @@ raise_at(const Input *input, FaultKind kind, size_t offset, const char *problem)
 		else if ((input->text[i] & 0xC0) != 0x80)
 			column++;
 	}
+	fault_site_at((TextPlace){line, column});
 	host_raise(kind, "invalid JSON at line %d, column %d: %s", line, column, problem);
 }
 

@@ -8,6 +8,7 @@
  */
 #include <string.h>
 
+#include "formats/base/text_place.h"
 #include "formats/jsonschema/resource.h"
 
 /* A step is about a byte of compiled patterns or of resolved URIs. */
@@ -51,6 +52,8 @@ refuse(const JsResource *resource, const JsPath *path, const char *problem)
 {
 	const char *document = resource->document;
 
+	if (document == NULL)
+		fault_site_in(js_path_pointer(path));
 	host_raise(FAULT_INVALID_SCHEMA, "%s, at %s%s%s", problem, js_path_pointer(path),
 			   document != NULL ? " in the reference " : "",
 			   document != NULL ? js_quote(document, strlen(document)) : "");
@@ -458,6 +461,9 @@ follow_reference(Loader *loader, PendingReference pending)
 	if (target.resource == NULL && !loader->strict)
 		return;
 	if (target.resource == NULL || target.json == NULL)
+	{
+		if (pending.from->document == NULL)
+			fault_site_in(js_reference_key(reference->text));
 		host_raise(
 			FAULT_INVALID_SCHEMA, "\"$ref\": %s %s",
 			js_quote(reference->text, strlen(reference->text)),
@@ -465,6 +471,7 @@ follow_reference(Loader *loader, PendingReference pending)
 				? "points at nothing in its document"
 				: "is not the name of any of the schema's references, and URLs are never "
 				  "fetched: register that schema, and list it as a reference with this name");
+	}
 
 	JsPath path = {.name = fragment != NULL ? fragment + 2 : target.anchor};
 	const char *anchor = target.anchor != NULL ? target.anchor : "";

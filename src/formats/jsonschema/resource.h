@@ -31,4 +31,11 @@ extern JsResource *js_resource_at(const JsCatalog *catalog, const Jv *json, JsRe
 
 extern JsTarget js_catalog_find(const JsCatalog *catalog, JsResource *from, const char *reference);
 
+/* The key in a file's outline of the first "$ref" with this value. */
+static inline const char *
+js_reference_key(const char *reference)
+{
+	return string_printf("$ref %s", reference);
+}
+
 #endif

@@ -56,6 +56,7 @@ describe(Listing *listing, const Field *field, const char *prefix, int depth)
 		.required = field->label == LABEL_REQUIRED,
 		.deprecated = proto_option_is_true(&field->options, "deprecated"),
 		.default_value = proto_declared_default(field),
+		.node = field,
 	};
 
 	if (value->message != NULL && value->message->well_known == KNOWN_WRAPPER)

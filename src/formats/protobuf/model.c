@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/base/text_place.h"
 #include "formats/protobuf/model.h"
 
 const TypeTraits proto_types[] = {
@@ -53,6 +54,8 @@ proto_invalid(const Place *place, const char *fmt, ...)
 		bytes_printf(&message, " at line %d, column %d", place->line, place->column);
 	if (place->file->path != NULL)
 		bytes_printf(&message, " in import \"%s\"", place->file->path);
+	else
+		fault_site_at((TextPlace){place->line, place->column});
 	host_raise(FAULT_INVALID_SCHEMA, "%s", bytes_text(&message));
 }
 
