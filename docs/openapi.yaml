@@ -291,11 +291,7 @@ paths:
                 type: object
                 properties:
                   is_compatible: *boolean
-                  findings:
-                    type: array
-                    items:
-                      type: object
-                      properties: {severity: {enum: [error, warning, info]}, rule: *string, path: *string, version: &integerOrNull {type: [integer, "null"]}, message: *string, hint: &stringOrNull {type: [string, "null"]}}
+                  findings: {type: array, items: {$ref: "#/components/schemas/row.review", properties: {severity: {enum: [error, warning, info]}}}}
         default: *error
   /schemareg/v1/subjects/{subject}/impact:
     parameters: [*subject]
@@ -305,13 +301,7 @@ paths:
       responses:
         "200":
           description: A row for each consumer and field
-          content:
-            application/json:
-              schema:
-                type: array
-                items:
-                  type: object
-                  properties: {consumer: *string, path: *string, effect: {enum: [breaks, starves, misreads]}, version: *integer, declared_by: *string, message: *string}
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.impact", properties: {effect: {enum: [breaks, starves, misreads]}}}}}}
         default: *error
   /schemareg/v1/subjects/{subject}/diff:
     parameters: [*subject]
@@ -323,9 +313,7 @@ paths:
       responses:
         "200":
           description: A row for each change
-          content:
-            application/json:
-              schema: {type: array, items: {type: object, properties: {path: *string, change: *string, before: *stringOrNull, after: *stringOrNull}}}
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.diff"}}}}
         default: *error
   /schemareg/v1/consumers:
     get: &listConsumers
@@ -333,13 +321,7 @@ paths:
       responses:
         "200":
           description: Consumers, by subject and name
-          content:
-            application/json:
-              schema:
-                type: array
-                items: &consumer
-                  type: object
-                  properties: {subject: *string, consumer: *string, version: *integer, fields: {type: [array, "null"], items: *string}, declared_by: *string, declared_at: &time {type: string, format: date-time}}
+          content: {application/json: {schema: {type: array, items: &consumer {$ref: "#/components/schemas/row.consumers"}}}}
         default: *error
   /schemareg/v1/subjects/{subject}/consumers:
     parameters: [*subject]
@@ -362,13 +344,7 @@ paths:
       responses:
         "200":
           description: The rows of the view attention
-          content:
-            application/json:
-              schema:
-                type: array
-                items:
-                  type: object
-                  properties: {kind: *string, subject: *stringOrNull, version: *integerOrNull, rule: *stringOrNull, since: *stringOrNull, actor: *stringOrNull, reason: *stringOrNull, expires_at: *stringOrNull, detail: *string}
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.attention"}}}}
         default: *error
   /schemareg/v1/audit:
     get:
@@ -380,7 +356,7 @@ paths:
       responses:
         "200":
           description: Rows of audit_log in order of seq, with the hash in hexadecimal
-          content: {application/json: {schema: {type: array, items: {type: object}}}}
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.audit_log"}}}}
         default: *error
   /schemareg/v1/config:
     put: &putLevel
@@ -390,11 +366,11 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [compatibility], properties: {compatibility: {$ref: "#/components/schemas/Level"}, reason: *string, expires_at: *time}}
+            schema: {type: object, required: [compatibility], properties: {compatibility: {$ref: "#/components/schemas/Level"}, reason: *string, expires_at: &time {type: string, format: date-time}}}
       responses:
         "200":
           description: The level now in effect, and when it ends
-          content: {application/json: {schema: {type: object, properties: {compatibility: *string, expires_at: *stringOrNull}}}}
+          content: {application/json: {schema: {type: object, properties: {compatibility: *string, expires_at: &stringOrNull {type: [string, "null"]}}}}}
         default: *error
   /schemareg/v1/config/{subject}:
     parameters: [*subject]
@@ -555,3 +531,75 @@ components:
       type: object
       properties:
         mode: {type: [string, "null"], description: "READWRITE, READONLY, READONLY_OVERRIDE, IMPORT or FORWARD"}
+    # From here on, scripts/openapi writes this file.
+    row.attention:
+      type: object
+      required: ["kind", "subject", "version", "rule", "since", "actor", "reason", "expires_at", "detail"]
+      properties:
+        kind: {type: [string, "null"]}
+        subject: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        rule: {type: [string, "null"]}
+        since: {type: [string, "null"], format: date-time}
+        actor: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
+        expires_at: {type: [string, "null"], format: date-time}
+        detail: {type: [string, "null"]}
+    row.audit_log:
+      type: object
+      required: ["seq", "at", "actor", "login", "client_addr", "front", "action", "subject", "relation", "before", "after", "old_level", "new_level", "reason", "alert", "hash"]
+      properties:
+        seq: {type: [integer, "null"]}
+        at: {type: [string, "null"], format: date-time}
+        actor: {type: [string, "null"]}
+        login: {type: [string, "null"]}
+        client_addr: {type: [string, "null"]}
+        front: {type: [string, "null"]}
+        action: {type: [string, "null"]}
+        subject: {type: [string, "null"]}
+        relation: {type: [string, "null"]}
+        before: {}
+        after: {}
+        old_level: {type: [string, "null"]}
+        new_level: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
+        alert: {type: [boolean, "null"]}
+        hash: {type: [string, "null"], contentEncoding: base16}
+    row.consumers:
+      type: object
+      required: ["subject", "consumer", "version", "fields", "declared_by", "declared_at"]
+      properties:
+        subject: {type: [string, "null"]}
+        consumer: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        fields: {type: [array, "null"], items: {type: [string, "null"]}}
+        declared_by: {type: [string, "null"]}
+        declared_at: {type: [string, "null"], format: date-time}
+    row.diff:
+      type: object
+      required: ["path", "change", "before", "after"]
+      properties:
+        path: {type: [string, "null"]}
+        change: {type: [string, "null"]}
+        before: {type: [string, "null"]}
+        after: {type: [string, "null"]}
+    row.impact:
+      type: object
+      required: ["consumer", "path", "effect", "version", "declared_by", "message"]
+      properties:
+        consumer: {type: [string, "null"]}
+        path: {type: [string, "null"]}
+        effect: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        declared_by: {type: [string, "null"]}
+        message: {type: [string, "null"]}
+    row.review:
+      type: object
+      required: ["severity", "rule", "path", "version", "message", "hint"]
+      properties:
+        severity: {type: [string, "null"]}
+        rule: {type: [string, "null"]}
+        path: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        message: {type: [string, "null"]}
+        hint: {type: [string, "null"]}

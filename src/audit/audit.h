@@ -8,6 +8,7 @@
 #include "access/htup.h"
 #include "access/tupdesc.h"
 
+#include "backend/datum.h"
 #include "backend/query.h"
 
 #define AUDIT_HASH_BYTES 32
@@ -62,10 +63,6 @@ extern Jv *row_image(HeapTuple tuple, TupleDesc desc);
 
 /* A copy of the tuple with each column in which "image" differs from "original" replaced. */
 extern HeapTuple row_amend(HeapTuple tuple, TupleDesc desc, const Jv *original, const Jv *image);
-
-/* A time as images spell it, and back; NULL is 0. */
-extern char *time_text(TimestampTz time);
-extern TimestampTz time_from_text(const char *text);
 
 typedef struct AuditHead
 {

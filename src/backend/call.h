@@ -1,6 +1,6 @@
 /*
  * call.h
- *	  Reading the arguments of SQL-callable functions, and returning rows.
+ *	  Reading the arguments of SQL-callable functions.
  */
 #ifndef SCHEMAREG_CALL_H
 #define SCHEMAREG_CALL_H
@@ -9,7 +9,6 @@
 #include "fmgr.h"
 
 #include "backend/query.h"
-#include "formats/base/finding.h"
 
 /* Refuse a NULL, naming the argument. */
 extern Datum required_datum(FunctionCallInfo fcinfo, int n, const char *name);
@@ -22,15 +21,5 @@ extern TriggerData *required_trigger(FunctionCallInfo fcinfo);
 extern char *optional_text(FunctionCallInfo fcinfo, int n);
 extern Jv *optional_json(FunctionCallInfo fcinfo, int n);
 extern bool optional_bool(FunctionCallInfo fcinfo, int n);
-
-/* A set-returning function calls InitMaterializedSRF(fcinfo, 0), then this for each row. */
-extern void result_add(FunctionCallInfo fcinfo, const Arg *columns);
-#define RESULT_ROW(fcinfo, ...) result_add(fcinfo, (const Arg[]){__VA_ARGS__, {0}})
-
-/* As review() gives them, errors first. */
-extern void result_add_findings(FunctionCallInfo fcinfo, const Findings *findings);
-
-/* For a function that returns one row.  The columns end in {0}. */
-extern Datum result_record(FunctionCallInfo fcinfo, const Arg *columns);
 
 #endif

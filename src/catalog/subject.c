@@ -98,7 +98,6 @@ scope_as_stored(const char *text)
 
 	scope_check(scope);
 	if (strcmp(scope.qualified, text) != 0)
-		refuse(REFUSE_INVALID_SUBJECT, text,
-			   psprintf("write it as \"%s\"", scope.qualified));
+		refuse(REFUSE_INVALID_SUBJECT, text, psprintf("write it as \"%s\"", scope.qualified));
 	return scope;
 }

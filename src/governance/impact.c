@@ -4,10 +4,9 @@
  */
 #include "postgres.h"
 
-#include "funcapi.h"
-
 #include "backend/call.h"
 #include "backend/operation.h"
+#include "backend/result.h"
 #include "governance/impact.h"
 #include "review/field_names.h"
 #include "review/proposal.h"
@@ -339,25 +338,30 @@ impact_report(Review *review, const char *rule, Severity severity, Findings *fin
 	}
 }
 
-Datum
-schemareg_impact(PG_FUNCTION_ARGS)
+void
+impact_list(const Submission *submission, ResultSet *result)
 {
+	List *impacts = impact_of_submission(submission);
 	ListCell *cell;
-
-	InitMaterializedSRF(fcinfo, 0);
-	operation_begin();
-
-	Submission submission = submission_from_call(fcinfo);
-	List *impacts = impact_of_submission(&submission);
 
 	foreach (cell, impacts)
 	{
 		const Impact *impact = lfirst(cell);
 
-		RESULT_ROW(fcinfo, arg_text(impact->consumer->name), arg_text(impact->path),
+		RESULT_ROW(result, arg_text(impact->consumer->name), arg_text(impact->path),
 				   arg_text(impact->effect), arg_int(impact->consumer->version),
 				   arg_text(impact->consumer->declared_by), arg_text(impact->message));
 	}
+}
+
+Datum
+schemareg_impact(PG_FUNCTION_ARGS)
+{
+	operation_begin();
+
+	Submission submission = submission_from_call(fcinfo);
+
+	impact_list(&submission, result_of_call(fcinfo));
 	operation_end();
 	return (Datum) 0;
 }

@@ -5,6 +5,7 @@
 #ifndef SCHEMAREG_IMPACT_H
 #define SCHEMAREG_IMPACT_H
 
+#include "backend/result.h"
 #include "governance/consumers.h"
 #include "review/review.h"
 #include "review/submission.h"
@@ -19,6 +20,9 @@ typedef struct Impact
 
 /* A list of Impact, by consumer.  The level plays no part. */
 extern List *impact_of_submission(const Submission *submission);
+
+/* The same as the rows of impact(). */
+extern void impact_list(const Submission *submission, ResultSet *result);
 
 /* Add a finding for each impact that the latest version does not have already. */
 extern void impact_report(Review *review, const char *rule, Severity severity, Findings *findings);

@@ -4,11 +4,11 @@
  */
 #include "postgres.h"
 
-#include "funcapi.h"
 #include "utils/memutils.h"
 
 #include "backend/jsonb.h"
 #include "backend/operation.h"
+#include "backend/result.h"
 #include "catalog/arguments.h"
 #include "messages/frame.h"
 #include "messages/roster.h"
@@ -221,14 +221,14 @@ contract_from_call(FunctionCallInfo fcinfo)
 static Datum
 return_violations(FunctionCallInfo fcinfo, Findings violations)
 {
-	InitMaterializedSRF(fcinfo, 0);
+	ResultSet *result = result_of_call(fcinfo);
+
 	for (int i = 0; i < violations.count; i++)
 	{
 		const Finding *violation = &violations.items[i];
-		Arg version = arg_int(violation->version);
 
-		version.is_null = violation->version == 0;
-		RESULT_ROW(fcinfo, arg_text(violation->path), arg_text(violation->message), version);
+		RESULT_ROW(result, arg_text(violation->path), arg_text(violation->message),
+				   arg_nonzero(violation->version));
 	}
 	return (Datum) 0;
 }

@@ -32,7 +32,8 @@ mode_set(Subject scope, const Mode *mode, bool force)
 	require_right(RIGHT_ADMIN, "change a mode");
 	operation_lock();
 
-	bool enters_import = mode == mode_named("IMPORT") && mode_in_effect(scope) != mode_named("IMPORT");
+	bool enters_import =
+		mode == mode_named("IMPORT") && mode_in_effect(scope) != mode_named("IMPORT");
 
 	if (mode_record(scope) == NULL)
 		QUERY("INSERT INTO schemareg.modes (scope, mode) VALUES ($1, $2)",

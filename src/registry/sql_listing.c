@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
-#include "funcapi.h"
 #include "utils/builtins.h"
 
 #include "backend/member.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "backend/result.h"
 #include "catalog/arguments.h"
 #include "catalog/listing.h"
 #include "catalog/parse.h"
@@ -56,7 +56,8 @@ PG_FUNCTION_INFO_V1(schemareg_tags);
 Datum
 schemareg_tags(PG_FUNCTION_ARGS)
 {
-	InitMaterializedSRF(fcinfo, 0);
+	ResultSet *result = result_of_call(fcinfo);
+
 	operation_begin();
 
 	const Schema *schema = parse_version(store_require_version(
@@ -69,7 +70,7 @@ schemareg_tags(PG_FUNCTION_ARGS)
 		const TaggedEntity *entity = &entities.items[i];
 
 		for (int j = 0; j < entity->tags->count; j++)
-			RESULT_ROW(fcinfo, arg_text(entity->path), arg_text(entity_type(entity)),
+			RESULT_ROW(result, arg_text(entity->path), arg_text(entity_type(entity)),
 					   arg_text(entity->tags->items[j]->text));
 	}
 	operation_end();

@@ -7,7 +7,6 @@
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
-#include "funcapi.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -16,6 +15,7 @@
 #include "audit/audit.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "backend/result.h"
 #include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "registry/registry.h"
@@ -145,8 +145,7 @@ schemareg_review(PG_FUNCTION_ARGS)
 {
 	Verdict verdict = review_call(fcinfo, true);
 
-	InitMaterializedSRF(fcinfo, 0);
-	result_add_findings(fcinfo, &verdict.findings);
+	result_add_findings(result_of_call(fcinfo), &verdict.findings);
 	return (Datum) 0;
 }
 
@@ -200,8 +199,8 @@ Datum
 schemareg_schema_fields(PG_FUNCTION_ARGS)
 {
 	SchemaFields fields = {0};
+	ResultSet *result = result_of_call(fcinfo);
 
-	InitMaterializedSRF(fcinfo, 0);
 	operation_begin();
 
 	const Schema *schema = parse_version(required_id(fcinfo));
@@ -213,7 +212,7 @@ schemareg_schema_fields(PG_FUNCTION_ARGS)
 		const SchemaField *field = &fields.items[i];
 
 		/* As text, since jsonb cannot hold the zero bytes that Avro defaults often have. */
-		RESULT_ROW(fcinfo, arg_text(field->path), arg_text(field->name), arg_text(field->type),
+		RESULT_ROW(result, arg_text(field->path), arg_text(field->name), arg_text(field->type),
 				   arg_bool(field->nullable),
 				   arg_text(field->default_value == NULL ? NULL : jv_text(field->default_value)),
 				   arg_text(field->doc), arg_bool(field->deprecated));

@@ -6,7 +6,6 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
-#include "funcapi.h"
 #include "lib/stringinfo.h"
 #include "utils/memutils.h"
 #include "utils/typcache.h"
@@ -15,10 +14,11 @@
 #include "backend/call.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "backend/result.h"
 
 typedef struct Verification
 {
-	FunctionCallInfo fcinfo;
+	ResultSet *result;
 	AuditHead previous;
 	const AuditedTable *table;
 } Verification;
@@ -31,7 +31,7 @@ report(const Verification *verification, int64 seq, const char *relation, const 
 	Arg position = arg_bigint(seq);
 
 	position.is_null = seq == 0;
-	RESULT_ROW(verification->fcinfo, position, arg_text(relation), arg_text(problem),
+	RESULT_ROW(verification->result, position, arg_text(relation), arg_text(problem),
 			   arg_text(detail));
 }
 
@@ -172,9 +172,8 @@ PG_FUNCTION_INFO_V1(schemareg_verify_audit);
 Datum
 schemareg_verify_audit(PG_FUNCTION_ARGS)
 {
-	Verification verification = {.fcinfo = fcinfo};
+	Verification verification = {.result = result_of_call(fcinfo)};
 
-	InitMaterializedSRF(fcinfo, 0);
 	operation_begin();
 	if (!PG_ARGISNULL(0) || !PG_ARGISNULL(1))
 		check_head(&verification, (Arg){INT8OID, required_datum(fcinfo, 0, "head_seq"), false},

@@ -44,6 +44,41 @@ answer_list_end(Call *call)
 	bytes_append_char(&call->answer, ']');
 }
 
+static void
+list_row(const Jv *row, void *call)
+{
+	answer_list_add(call, row);
+}
+
+ResultSet *
+answer_rows_begin(Call *call, const char *declared_by)
+{
+	answer_list_begin(call);
+	return result_as_json(declared_by, list_row, call);
+}
+
+static void
+write_row(const Jv *row, void *call)
+{
+	answer_json(call, row);
+}
+
+ResultSet *
+answer_one_row(Call *call, const char *declared_by)
+{
+	/* The buffer must be in the call's memory before a row's memory extends it. */
+	bytes_append(&call->answer, "", 0);
+	return result_as_json(declared_by, write_row, call);
+}
+
+void
+answer_query(Call *call, const char *sql, const Arg *args)
+{
+	answer_list_begin(call);
+	query_as_json(list_row, call, sql, args);
+	answer_list_end(call);
+}
+
 void
 answer_list_text(const char *text, void *call)
 {

@@ -9,14 +9,12 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "audit/audit.h"
+#include "backend/datum.h"
 #include "backend/member.h"
 #include "backend/refusal.h"
-#include "governance/attention.h"
 #include "governance/impact.h"
 #include "registry/scopes.h"
 #include "rest/route.h"
-#include "review/diff.h"
 
 #define MAX_AUDIT_PAGE 1000
 
@@ -27,58 +25,24 @@ typedef struct Expiry
 } Expiry;
 
 static void
-answer_row(const Jv *row, void *call)
-{
-	answer_list_add(call, row);
-}
-
-static void
 review(Call *call)
 {
 	Submission submission = body_submission(call);
 	Verdict verdict = registry_review(&submission, true);
-	Jv *findings = jv_array();
-	Jv *answer = jv_object();
 
-	for (int i = 0; i < verdict.findings.count; i++)
-	{
-		const Finding *finding = &verdict.findings.items[i];
-		Jv *row = jv_object();
-
-		set_text_or_null(row, "severity", severity_name(finding->severity));
-		set_text_or_null(row, "rule", finding->rule);
-		set_text_or_null(row, "path", finding->path);
-		jv_set(row, "version", finding->version != 0 ? jv_integer(finding->version) : jv_null());
-		set_text_or_null(row, "message", finding->message);
-		set_text_or_null(row, "hint", finding->hint);
-		jv_append(findings, row);
-	}
-	jv_set(answer, "is_compatible", jv_boolean(verdict.compatible));
-	jv_set(answer, "findings", findings);
-	answer_json(call, answer);
+	bytes_printf(&call->answer,
+				 "{\"is_compatible\":%s,\"findings\":", verdict.compatible ? "true" : "false");
+	result_add_findings(answer_rows_begin(call, "review"), &verdict.findings);
+	answer_list_end(call);
+	bytes_append_char(&call->answer, '}');
 }
 
 static void
 impact(Call *call)
 {
 	Submission submission = body_submission(call);
-	List *impacts = impact_of_submission(&submission);
-	ListCell *cell;
 
-	answer_list_begin(call);
-	foreach (cell, impacts)
-	{
-		const Impact *item = lfirst(cell);
-		Jv *row = jv_object();
-
-		set_text_or_null(row, "consumer", item->consumer->name);
-		set_text_or_null(row, "path", item->path);
-		set_text_or_null(row, "effect", item->effect);
-		jv_set(row, "version", jv_integer(item->consumer->version));
-		set_text_or_null(row, "declared_by", item->consumer->declared_by);
-		set_text_or_null(row, "message", item->message);
-		answer_list_add(call, row);
-	}
+	impact_list(&submission, answer_rows_begin(call, "impact"));
 	answer_list_end(call);
 }
 
@@ -87,54 +51,22 @@ diff(Call *call)
 {
 	const char *from = query_text(call, "from");
 	const char *to = query_text(call, "to");
-	ListCell *cell;
 
 	if (from == NULL)
 		refuse(REFUSE_INVALID_ARGUMENT, "the query parameter \"from\" must name a version");
-
-	List *differences = diff_versions(path_subject(call), version_parse(from),
-									  to != NULL ? version_parse(to) : LATEST_VERSION);
-
-	answer_list_begin(call);
-	foreach (cell, differences)
-	{
-		const Difference *item = lfirst(cell);
-		Jv *row = jv_object();
-
-		set_text_or_null(row, "path", item->path);
-		set_text_or_null(row, "change", item->change);
-		set_text_or_null(row, "before", item->before);
-		set_text_or_null(row, "after", item->after);
-		answer_list_add(call, row);
-	}
-	answer_list_end(call);
-}
-
-static Jv *
-consumer_json(const Consumer *consumer)
-{
-	Jv *row = jv_object();
-
-	set_text_or_null(row, "subject", consumer->subject);
-	set_text_or_null(row, "consumer", consumer->name);
-	jv_set(row, "version", jv_integer(consumer->version));
-	jv_set(row, "fields", consumer->fields != NULL ? consumer->fields : jv_null());
-	set_text_or_null(row, "declared_by", consumer->declared_by);
-	set_text_or_null(row, "declared_at", time_text(consumer->declared_at));
-	return row;
+	ANSWER_QUERY(call, "SELECT * FROM schemareg.diff($1, $2, $3)",
+				 arg_text(path_scope(call).qualified), arg_int(version_parse(from)),
+				 arg_int(to != NULL ? version_parse(to) : LATEST_VERSION));
 }
 
 static void
 list_consumers(Call *call)
 {
-	List *consumers =
-		consumers_of(path_text(call, "subject") != NULL ? path_subject(call).qualified : NULL);
-	ListCell *cell;
-
-	answer_list_begin(call);
-	foreach (cell, consumers)
-		answer_list_add(call, consumer_json(lfirst(cell)));
-	answer_list_end(call);
+	if (path_text(call, "subject") == NULL)
+		ANSWER_QUERY(call, "SELECT * FROM schemareg.consumers ORDER BY subject, consumer");
+	else
+		ANSWER_QUERY(call, "SELECT * FROM schemareg.consumers WHERE subject = $1 ORDER BY consumer",
+					 arg_text(path_subject(call).qualified));
 }
 
 /* A misspelt "fields" or "expires_at" would otherwise mean the whole schema, or for ever. */
@@ -154,30 +86,44 @@ check_members(const Call *call, const char *first, const char *second)
 }
 
 static void
+answer_consumer(Call *call, const Consumer *consumer)
+{
+	ResultSet *result = answer_one_row(call, "consumers");
+
+	RESULT_ROW(result, arg_text(consumer->subject), arg_text(consumer->name),
+			   arg_int(consumer->version), arg_texts(consumer->fields),
+			   arg_text(consumer->declared_by), arg_time(consumer->declared_at));
+}
+
+static void
 put_consumer(Call *call)
 {
 	const char *version = member_text(call->body, "version");
 
 	check_members(call, "version", "fields");
-	answer_json(call, consumer_json(consumer_declare(
-						  path_subject(call), path_text(call, "consumer"),
-						  version != NULL ? version_parse(version) : LATEST_VERSION,
-						  member_of_kind(call->body, "fields", JV_ARRAY))));
+	answer_consumer(call,
+					consumer_declare(path_subject(call), path_text(call, "consumer"),
+									 version != NULL ? version_parse(version) : LATEST_VERSION,
+									 member_of_kind(call->body, "fields", JV_ARRAY)));
 }
 
 static void
 delete_consumer(Call *call)
 {
-	answer_json(call,
-				consumer_json(consumer_drop(path_subject(call), path_text(call, "consumer"))));
+	answer_consumer(call, consumer_drop(path_subject(call), path_text(call, "consumer")));
 }
 
 static void
 list_attention(Call *call)
 {
-	answer_list_begin(call);
-	attention_list(query_text(call, "kind"), answer_row, call);
-	answer_list_end(call);
+	const char *kind = query_text(call, "kind");
+
+	/* The function refuses a kind that it does not know, where the view would give no rows. */
+	if (kind != NULL)
+		ANSWER_QUERY(call, "SELECT $1 AS kind, * FROM schemareg.attention_items($1)",
+					 arg_text(kind));
+	else
+		ANSWER_QUERY(call, "SELECT * FROM schemareg.attention");
 }
 
 static int64
@@ -197,15 +143,19 @@ query_count(const Call *call, const char *name, int64 absent)
 	return count;
 }
 
+#define AUDIT_AFTER "SELECT * FROM schemareg.audit_log WHERE seq > $1 "
+
 static void
 list_audit(Call *call)
 {
 	int64 limit = query_count(call, "limit", MAX_AUDIT_PAGE);
+	const char *subject = query_text(call, "subject");
 
-	answer_list_begin(call);
-	audit_list(query_count(call, "after", 0), (int) Min(limit, MAX_AUDIT_PAGE),
-			   query_text(call, "subject"), answer_row, call);
-	answer_list_end(call);
+	ANSWER_QUERY(call,
+				 subject == NULL ? AUDIT_AFTER "ORDER BY seq LIMIT $2"
+								 : AUDIT_AFTER "AND subject = $3 ORDER BY seq LIMIT $2",
+				 arg_bigint(query_count(call, "after", 0)), arg_bigint(Min(limit, MAX_AUDIT_PAGE)),
+				 arg_text(subject));
 }
 
 static void

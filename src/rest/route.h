@@ -9,6 +9,7 @@
 #ifndef SCHEMAREG_ROUTE_H
 #define SCHEMAREG_ROUTE_H
 
+#include "backend/result.h"
 #include "catalog/listing.h"
 #include "registry/registry.h"
 #include "rest/target.h"
@@ -84,6 +85,18 @@ extern void answer_json(Call *call, const Jv *value);
 extern void answer_list_begin(Call *call);
 extern void answer_list_add(Call *call, const Jv *item);
 extern void answer_list_end(Call *call);
+
+/*
+ * Answer with rows whose members are the columns of a view or function of schema
+ * schemareg: an array, which answer_list_end closes, or a single object.
+ */
+extern ResultSet *answer_rows_begin(Call *call, const char *declared_by);
+extern ResultSet *answer_one_row(Call *call, const char *declared_by);
+
+/* Answer with a query's rows, as an array of objects.  Arguments are as for QUERY. */
+extern void answer_query(Call *call, const char *sql, const Arg *args);
+#define ANSWER_QUERY(call, sql, ...)                                                               \
+	answer_query(call, sql, (const Arg[]){__VA_ARGS__ __VA_OPT__(, ){0}})
 
 /* Visitors for the listings, whose state is the call. */
 extern void answer_list_text(const char *text, void *call);

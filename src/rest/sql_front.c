@@ -8,6 +8,7 @@
 #include "utils/guc.h"
 
 #include "backend/call.h"
+#include "backend/result.h"
 #include "rest/route.h"
 
 typedef struct Exchange

@@ -4,15 +4,21 @@
  */
 #include "postgres.h"
 
-#include "funcapi.h"
-
 #include "backend/operation.h"
+#include "backend/result.h"
 #include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "review/alignment.h"
-#include "review/diff.h"
 
 PG_FUNCTION_INFO_V1(schemareg_diff);
+
+typedef struct Difference
+{
+	const char *path; /* in the later version, unless the field was removed */
+	const char *change;
+	const char *before; /* NULL where that side has nothing */
+	const char *after;
+} Difference;
 
 static List *
 note(List *differences, const char *path, const char *change, const char *before, const char *after)
@@ -90,7 +96,8 @@ diff_fields(const Schema *before, const Schema *after)
 	return list;
 }
 
-List *
+/* A list of Difference.  Soft-deleted versions can be named too. */
+static List *
 diff_versions(Subject subject, int from, int to)
 {
 	const Version *before = store_require_version(subject.qualified, from, STATE_DELETED);
@@ -110,9 +117,9 @@ diff_versions(Subject subject, int from, int to)
 Datum
 schemareg_diff(PG_FUNCTION_ARGS)
 {
+	ResultSet *result = result_of_call(fcinfo);
 	ListCell *cell;
 
-	InitMaterializedSRF(fcinfo, 0);
 	operation_begin();
 
 	List *differences =
@@ -123,7 +130,7 @@ schemareg_diff(PG_FUNCTION_ARGS)
 	{
 		const Difference *item = lfirst(cell);
 
-		RESULT_ROW(fcinfo, arg_text(item->path), arg_text(item->change), arg_text(item->before),
+		RESULT_ROW(result, arg_text(item->path), arg_text(item->change), arg_text(item->before),
 				   arg_text(item->after));
 	}
 	operation_end();

@@ -1,6 +1,8 @@
 """The OpenAPI description says what the route tables serve."""
 
 import re
+import subprocess
+import sys
 
 from description import DESCRIPTION, OPERATIONS
 from openapi_spec_validator import validate
@@ -21,6 +23,12 @@ def query_parameters(operation):
 
 def test_the_description_is_valid_openapi():
     validate(DESCRIPTION)
+
+
+def test_its_rows_have_the_columns_that_sql_declares(db):
+    subprocess.run(
+        [sys.executable, TOP / "scripts/openapi", "--check", "--dsn", db.dsn], check=True
+    )
 
 
 def test_it_has_exactly_the_routes_of_the_tables():
