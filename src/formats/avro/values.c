@@ -9,13 +9,13 @@
 #include <string.h>
 
 #include "formats/base/digits.h"
+#include "formats/base/hex.h"
 #include "formats/base/iso8601.h"
 
 #define UUID_BYTES 16
 #define UUID_LENGTH 36
 #define NANOS_PER_SECOND 1000000000
 
-static const char hex_digits[] = "0123456789abcdef";
 static const char *const duration_parts[] = {"months", "days", "milliseconds"};
 
 static const struct
@@ -30,50 +30,13 @@ static const struct
 	[MEANING_TIMESTAMP] = {ISO_TIMESTAMP, "must be a timestamp such as \"2024-02-29T13:45:10.5Z\""},
 };
 
-static int
-hex_value(char c)
-{
-	if (c >= '0' && c <= '9')
-		return c - '0';
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
-}
-
-static bool
-read_hex(const char *text, size_t nbytes, char *bytes)
-{
-	for (size_t i = 0; i < nbytes; i++)
-	{
-		int high = hex_value(text[2 * i]);
-		int low = hex_value(text[2 * i + 1]);
-
-		if (high < 0 || low < 0)
-			return false;
-		bytes[i] = (char) (high << 4 | low);
-	}
-	return true;
-}
-
-static void
-write_hex(char *text, const char *bytes, size_t nbytes)
-{
-	for (size_t i = 0; i < nbytes; i++)
-	{
-		text[2 * i] = hex_digits[(unsigned char) bytes[i] >> 4];
-		text[2 * i + 1] = hex_digits[bytes[i] & 0xF];
-	}
-}
-
 const char *
 avro_bytes_from_json(const Jv *value, AvroRaw *raw)
 {
-	if (value->kind == JV_STRING && value->length % 2 == 0 && strncmp(value->text, "\\x", 2) == 0)
-	{
-		char *bytes = host_alloc(value->length / 2);
-
-		*raw = (AvroRaw){.data = bytes, .length = value->length / 2 - 1};
-		if (read_hex(value->text + 2, raw->length, bytes))
-			return NULL;
-	}
+	*raw = (AvroRaw){0};
+	raw->data = bytea_from_json(value, &raw->length);
+	if (raw->data != NULL)
+		return NULL;
 	return "must be bytes in bytea's hex form, such as \"\\\\x00ff\"";
 }
 

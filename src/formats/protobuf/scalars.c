@@ -8,9 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "formats/avro/message.h"
 #include "formats/base/base64.h"
 #include "formats/base/digits.h"
+#include "formats/base/hex.h"
 #include "formats/protobuf/codec.h"
 
 #define UINT64_DIGITS 20
@@ -111,13 +111,14 @@ enum_from_json(const Field *field, const Jv *value, Scalar *scalar)
 const char *
 proto_bytes_from_json(const Jv *value, Scalar *scalar)
 {
-	AvroRaw raw;
+	size_t length;
+	const char *raw = bytea_from_json(value, &length);
 	Bytes bytes = {0};
 
 	if (value->kind == JV_STRING && base64_decode(&bytes, value->text, value->length))
 		*scalar = (Scalar){.text = bytes_text(&bytes), .length = bytes.length};
-	else if (avro_bytes_from_json(value, &raw) == NULL)
-		*scalar = (Scalar){.text = raw.data, .length = raw.length};
+	else if (raw != NULL)
+		*scalar = (Scalar){.text = raw, .length = length};
 	else
 		return "must be bytes in base64 or in bytea's hex form";
 	return NULL;

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/avro/message.h"
 #include "formats/base/digits.h"
 #include "formats/base/iso8601.h"
+#include "formats/base/unscaled.h"
 #include "formats/protobuf/codec.h"
 
 #define NANOS_PER_SECOND 1000000000
@@ -19,9 +19,6 @@
 
 /* Ten thousand years. */
 #define LONGEST_DURATION 315576000000
-
-/* confluent.type.Decimal holds its digits just as Avro's decimal does. */
-static const AvroLogical decimal_logical = {.meaning = MEANING_DECIMAL};
 
 static void
 add_member(const Message *type, Jv *object, int index, const Jv *value)
@@ -187,16 +184,15 @@ expand_decimal(const Message *type, const Jv *value, Jv *object)
 	if (scale > INT32_MAX)
 		return "must have fewer decimal places";
 
-	AvroType avro = {.logical = &decimal_logical, .scale = (int) scale, .precision = INT32_MAX};
-	AvroRaw raw;
-	const char *problem = avro_decimal_from_json(&avro, value, &raw);
+	Unscaled raw;
+	const char *problem = unscaled_from_digits(digits, scale, &raw);
 
 	if (problem != NULL)
 		return problem;
 	add_member(type, object, 0,
 			   proto_bytes_to_json((Scalar){.text = raw.data, .length = raw.length}));
 	add_member(type, object, 1,
-			   jv_integer(digits.count > 0 ? digits.count + digits.exponent + scale : 1));
+			   jv_integer(digits.count > 0 ? unscaled_precision(digits, scale) : 1));
 	add_member(type, object, 2, jv_integer(scale));
 	return NULL;
 }
@@ -204,15 +200,13 @@ expand_decimal(const Message *type, const Jv *value, Jv *object)
 static Jv *
 shorten_decimal(const Jv *object, const char **problem)
 {
-	AvroType avro = {.logical = &decimal_logical, .scale = (int) member(object, 2)->integer};
 	Scalar bytes = {0};
 
 	proto_bytes_from_json(member(object, 0), &bytes);
 
 	/* No bytes at all are zero, which is what the terminator holds. */
-	Jv *number = avro_decimal_to_json(
-		&avro, (AvroRaw){.data = bytes.text, .length = bytes.length > 0 ? bytes.length : 1},
-		problem);
+	Jv *number = unscaled_to_number((Unscaled){bytes.text, bytes.length > 0 ? bytes.length : 1},
+									(int32_t) member(object, 2)->integer, problem);
 
 	if (number == NULL)
 		*problem = string_printf("cannot be read: %s", *problem);
