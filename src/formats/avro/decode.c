@@ -459,6 +459,20 @@ avro_take_value(AvroInput *input, const AvroType *type)
 	return decode_root(input, type, type);
 }
 
+/* A message that is only bytes has no length (see avro_encode), so it is given one. */
+static void
+supply_length(AvroInput *input)
+{
+	size_t length = input->end - input->at;
+	Bytes framed = {0};
+
+	avro_put_long(&framed, (int64_t) length);
+	bytes_append(&framed, input->at, length);
+	input->at = framed.data;
+	input->end = framed.data + framed.length;
+	input->start = input->end - length;
+}
+
 Jv *
 avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t length)
 {
@@ -468,6 +482,10 @@ avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t
 					   data + length,
 					   FREE_VALUES + VALUES_PER_BYTE * (int64_t) length,
 					   0};
+
+	if (avro_root(writer)->kind == AV_BYTES)
+		supply_length(&input);
+
 	Jv *value = decode_root(&input, avro_root(writer), avro_root(reader != NULL ? reader : writer));
 
 	if (input.at != input.end)

@@ -515,10 +515,23 @@ avro_validate(const Schema *schema, const char *message_name, const Jv *value, F
 	return encode_root((Encoder){.violations = violations}, schema, value);
 }
 
+/* Under a schema that is only bytes, Confluent's serializers write them without their length. */
 void
 avro_encode(const Schema *schema, const char *message_name, const Jv *value, Bytes *out)
 {
+	size_t start = out->length;
+
 	encode_root((Encoder){.out = out, .raises = true}, schema, value);
+	if (avro_root(schema)->kind != AV_BYTES)
+		return;
+
+	const char *content = out->data + start;
+	int64_t length;
+
+	avro_scan_long(&content, out->data + out->length, &length);
+	memmove(out->data + start, content, length);
+	out->length = start + length;
+	out->data[out->length] = '\0';
 }
 
 bool
