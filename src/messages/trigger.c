@@ -130,7 +130,9 @@ update_leaves_payload(const TriggerData *call, const FormData_pg_attribute *colu
 	NullableDatum before = column_value(call, call->tg_trigtuple, column);
 	const char *null_column;
 
-	if (before.isnull || !datumIsEqual(before.value, payload, false, -1))
+	/* The first comparison spares reading a toasted value that the UPDATE did not name. */
+	if (before.isnull || !(datumIsEqual(before.value, payload, false, -1) ||
+						   datum_image_eq(before.value, payload, false, -1)))
 		return false;
 
 	const char *subject_before = fill_subject(call, call->tg_trigtuple, &null_column);
