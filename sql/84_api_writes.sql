@@ -1,32 +1,54 @@
 -- A write to a view becomes the REST request that it stands for, so it meets the
 -- same checks and fails with the same status.
 
+-- PostgREST copies the message of a PTnnn error into the HTTP status line, line breaks and all.
+-- It sends a PGRST error's message as the body, so that is how a refusal reaches it.
+CREATE OR REPLACE FUNCTION schemareg.api_raise(status integer, message text, details text, hint text DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    code text := 'PT' || status;
+BEGIN
+    -- PostgREST makes 42501 a 401 or a 403, by whether the caller has logged in.
+    IF status = 403 THEN
+        code := '42501';
+    ELSIF current_setting('request.method', true) <> '' THEN
+        RAISE SQLSTATE 'PGRST' USING
+            MESSAGE = jsonb_build_object('code', code, 'message', message, 'details', details, 'hint', hint),
+            DETAIL = jsonb_build_object('status', status, 'headers', '{}'::jsonb);
+    END IF;
+
+    IF hint IS NULL THEN
+        RAISE USING ERRCODE = code, MESSAGE = message, DETAIL = details;
+    END IF;
+    RAISE USING ERRCODE = code, MESSAGE = message, DETAIL = details, HINT = hint;
+END
+$$;
+COMMENT ON FUNCTION schemareg.api_raise IS 'Internal: raises a refusal with its HTTP status';
+
 -- "path" has %s where the subject goes.
-CREATE FUNCTION schemareg.request_for_view(method text, path text, subject text, body jsonb DEFAULT NULL)
+CREATE OR REPLACE FUNCTION schemareg.request_for_view(method text, path text, subject text, body jsonb DEFAULT NULL)
 RETURNS jsonb LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     answer record;
 BEGIN
     IF coalesce(subject, '') = '' THEN
-        RAISE SQLSTATE 'PT422' USING MESSAGE = 'subject must not be null or empty', DETAIL = '42208';
+        PERFORM schemareg.api_raise(422, 'subject must not be null or empty', '42208');
     END IF;
 
     SELECT r.status, r.body::jsonb INTO answer FROM schemareg.rest(
         method,
-        format(path, regexp_replace(encode(convert_to(subject, 'UTF8'), 'hex'), '..', '%\&', 'g')),
+        format(path, regexp_replace(encode(convert_to(subject, 'UTF8'), 'hex'), '..', E'%\\&', 'g')),
         convert_to(request_for_view.body::text, 'UTF8')) AS r;
 
-    -- PostgREST makes 42501 a 401 or a 403, by whether the caller has logged in.
     IF answer.status <> 200 THEN
-        RAISE USING ERRCODE = CASE answer.status WHEN 403 THEN '42501' ELSE 'PT' || answer.status END,
-            MESSAGE = answer.body ->> 'message', DETAIL = answer.body ->> 'error_code';
+        PERFORM schemareg.api_raise(answer.status, answer.body ->> 'message', answer.body ->> 'error_code');
     END IF;
     RETURN answer.body;
 END
 $$;
 COMMENT ON FUNCTION schemareg.request_for_view IS 'Internal: runs a request, and raises its refusal for PostgREST';
 
-CREATE FUNCTION schemareg.api_register() RETURNS trigger
+CREATE OR REPLACE FUNCTION schemareg.api_register() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     registered jsonb := schemareg.request_for_view('POST', '/subjects/%s/versions', NEW.subject, to_jsonb(NEW));
@@ -38,13 +60,13 @@ END
 $$;
 COMMENT ON FUNCTION schemareg.api_register IS 'Internal: an INSERT into schemareg_api.versions';
 
-CREATE FUNCTION schemareg.api_delete() RETURNS trigger
+CREATE OR REPLACE FUNCTION schemareg.api_delete() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     -- The request would follow the alias, and delete another row than this one.
     IF EXISTS (SELECT FROM schemareg_api.config WHERE subject = OLD.subject AND alias <> '') THEN
-        RAISE SQLSTATE 'PT409' USING MESSAGE = format('subject "%s" is an alias', OLD.subject),
-            DETAIL = '409', HINT = 'Remove the alias from its config first.';
+        PERFORM schemareg.api_raise(409, format('subject "%s" is an alias', OLD.subject), '409',
+            'Remove the alias from its config first.');
     END IF;
 
     PERFORM schemareg.request_for_view(
@@ -55,7 +77,7 @@ $$;
 COMMENT ON FUNCTION schemareg.api_delete IS 'Internal: a DELETE from schemareg_api.versions or subjects';
 
 -- For the views config and mode, whose names are their paths.
-CREATE FUNCTION schemareg.api_set_record() RETURNS trigger
+CREATE OR REPLACE FUNCTION schemareg.api_set_record() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     path text := '/' || TG_TABLE_NAME || '/%s';
@@ -67,7 +89,7 @@ BEGIN
         RETURN OLD;
     END IF;
     IF TG_OP = 'UPDATE' AND NEW.subject IS DISTINCT FROM OLD.subject THEN
-        RAISE SQLSTATE 'PT422' USING MESSAGE = 'the subject of a record cannot be changed', DETAIL = '422';
+        PERFORM schemareg.api_raise(422, 'the subject of a record cannot be changed', '422');
     END IF;
 
     -- Only what changed is sent, so that a temporary level does not become permanent.
@@ -91,28 +113,11 @@ $$;
 COMMENT ON FUNCTION schemareg.api_set_record IS 'Internal: a write to schemareg_api.config or mode';
 
 -- Without a trigger PostgreSQL would raise 55000, which PostgREST makes a 500.
-CREATE FUNCTION schemareg.api_refuse() RETURNS trigger
+CREATE OR REPLACE FUNCTION schemareg.api_refuse() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    RAISE SQLSTATE 'PT405' USING MESSAGE = format('%s is not possible on %s', TG_OP, TG_TABLE_NAME),
-        DETAIL = '405', HINT = 'Schemas never change. POST a new one to /versions.';
+    PERFORM schemareg.api_raise(405, format('%s is not possible on %s', TG_OP, TG_TABLE_NAME), '405',
+        'Schemas never change. POST a new one to /versions.');
 END
 $$;
 COMMENT ON FUNCTION schemareg.api_refuse IS 'Internal: a write that a view of schemareg_api does not take';
-
-CREATE TRIGGER register INSTEAD OF INSERT ON schemareg_api.versions
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_register();
-CREATE TRIGGER soft_delete INSTEAD OF DELETE ON schemareg_api.versions
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_delete();
-CREATE TRIGGER soft_delete INSTEAD OF DELETE ON schemareg_api.subjects
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_delete();
-CREATE TRIGGER set_record INSTEAD OF INSERT OR UPDATE OR DELETE ON schemareg_api.config
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_set_record();
-CREATE TRIGGER set_record INSTEAD OF INSERT OR UPDATE OR DELETE ON schemareg_api.mode
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_set_record();
-CREATE TRIGGER refuse INSTEAD OF UPDATE ON schemareg_api.versions
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_refuse();
-CREATE TRIGGER refuse INSTEAD OF INSERT OR UPDATE ON schemareg_api.subjects
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_refuse();
-CREATE TRIGGER refuse INSTEAD OF INSERT OR UPDATE OR DELETE ON schemareg_api.schemas
-    FOR EACH ROW EXECUTE FUNCTION schemareg.api_refuse();

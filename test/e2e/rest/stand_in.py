@@ -42,6 +42,7 @@ class Handler(BaseHTTPRequestHandler):
         scheme, _, token = self.headers.get("Authorization", "").partition(" ")
         self.token = token if scheme == "Bearer" else None
         connection = self.server.borrow()
+        self.reason = None
         try:
             with connection.transaction():
                 status, headers, body = self.run(connection)
@@ -50,7 +51,7 @@ class Handler(BaseHTTPRequestHandler):
         finally:
             self.server.idle.put(connection)
 
-        self.send_response(status)
+        self.send_response(status, self.reason)
         for name, value in {"Content-Type": "application/json", **headers}.items():
             self.send_header(name, value)
         self.send_header("Content-Length", str(len(body)))
@@ -123,8 +124,12 @@ class Handler(BaseHTTPRequestHandler):
 
     def failure(self, error):
         code, diag = error.sqlstate or "08006", error.diag
+        if code == "PGRST":
+            response = json.loads(diag.message_detail)
+            return response["status"], response["headers"], diag.message_primary.encode()
         if code.startswith("PT"):
-            status = int(code[2:])
+            # As it is, line breaks and all.
+            status, self.reason = int(code[2:]), diag.message_primary
         elif code == "42501":
             status = 403 if self.token else 401
         else:
