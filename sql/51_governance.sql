@@ -58,11 +58,6 @@ CREATE FUNCTION schemareg.drop_consumer(subject text, consumer text, reason text
 RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'schemareg_drop_consumer';
 COMMENT ON FUNCTION schemareg.drop_consumer IS 'Forget a consumer';
 
-CREATE VIEW schemareg.consumers AS
-SELECT subject, consumer, version, fields, declared_by, declared_at
-FROM schemareg.subject_consumers;
-COMMENT ON VIEW schemareg.consumers IS 'Who reads what';
-
 CREATE FUNCTION schemareg.impact(subject text, schema text, schema_type text DEFAULT 'AVRO',
     refs jsonb DEFAULT NULL)
 RETURNS TABLE (consumer text, path text, effect text, version integer, declared_by text,

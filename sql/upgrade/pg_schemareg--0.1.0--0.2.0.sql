@@ -1,8 +1,12 @@
 \echo Use "ALTER EXTENSION pg_schemareg UPDATE" to load this file. \quit
 
 -- The build replaces each line that starts with \ir by that part of the install script.
+\ir ../42_replication.sql
+\ir ../52_consumers.sql
+\ir ../84_api_writes.sql
 
 -- Every upgrade ends with these, which act on what it has added above.
 \ir owner.sql
 \ir ../90_guards.sql
+\ir ../91_replica_guards.sql
 \ir ../92_default_grants.sql

@@ -125,4 +125,7 @@ audit_append(const AuditHead *head, const Change *change)
 		  arg_text(entry.reason), arg_bool(change->alert), arg_bytea(next.hash, sizeof(next.hash)));
 	changes_announce(change->touches_ids);
 	events_announce(&entry, &next);
+
+	/* The row is not stored yet, so whatever a hook has made this process cache is stale. */
+	changes_announce(change->touches_ids);
 }

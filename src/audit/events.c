@@ -177,8 +177,10 @@ run_hooks(const Change *change)
 
 		if (problem != NULL)
 		{
-			ereport(WARNING, errmsg("audit hook %s was not called", hook.name),
-					errdetail("%s", problem), errhint("An admin can add it again, or drop it."));
+			tell_client(WARNING,
+						(Wording){.message = psprintf("audit hook %s was not called", hook.name),
+								  .detail = problem,
+								  .hint = "An admin can add it again, or drop it."});
 			continue;
 		}
 

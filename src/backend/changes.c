@@ -6,11 +6,13 @@
 
 #include "access/htup_details.h"
 #include "access/xact.h"
+#include "backend/query.h"
 #include "catalog/dependency.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
 #include "backend/changes.h"
@@ -25,6 +27,14 @@ static bool sentinels_are_current;
  */
 static SubTransactionId announced_any;
 static SubTransactionId announced_ids;
+
+/*
+ * A snapshot may be older than a signal that has been counted, so what is read
+ * on it and cached would pass for fresh.  No snapshot outlives its transaction,
+ * so such a signal is counted again when the transaction ends.
+ */
+static bool recount_any;
+static bool recount_ids;
 
 static void
 count_change(bool ids)
@@ -41,7 +51,11 @@ on_invalidation(Datum arg pg_attribute_unused(), Oid relation)
 
 	if (unknown || relation == sentinels.write_lock || relation == sentinels.id_changes)
 	{
-		count_change(unknown || relation == sentinels.id_changes);
+		bool ids = unknown || relation == sentinels.id_changes;
+
+		count_change(ids);
+		recount_any |= FirstSnapshotSet;
+		recount_ids |= FirstSnapshotSet && ids;
 		sentinels_are_current = false;
 	}
 }
@@ -59,8 +73,13 @@ on_transaction(XactEvent event, void *arg pg_attribute_unused())
 {
 	if (event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
 		forget_own_changes();
-	if (event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE || event == XACT_EVENT_COMMIT)
-		announced_any = announced_ids = InvalidSubTransactionId;
+	if (event != XACT_EVENT_ABORT && event != XACT_EVENT_PREPARE && event != XACT_EVENT_COMMIT)
+		return;
+
+	if (recount_any)
+		count_change(recount_ids);
+	recount_any = recount_ids = false;
+	announced_any = announced_ids = InvalidSubTransactionId;
 }
 
 static void
@@ -120,6 +139,25 @@ Changes
 changes_seen(void)
 {
 	return counters;
+}
+
+/* Every change adds an audit row, so a snapshot that has the last one has them all. */
+bool
+changes_are_all_visible(void)
+{
+	static const char *const sql = "SELECT max(seq) FROM schemareg.audit_log";
+	Rows latest = query_run_latest(sql, (const Arg[]){{0}});
+
+	return row_bigint(latest.items[0], 0) == row_bigint(QUERY(sql).items[0], 0);
+}
+
+/* The snapshot may be imported, or older than the counting: no signal would then have come. */
+void
+changes_note_caching(void)
+{
+	if (IsolationUsesXactSnapshot() && !recount_ids &&
+		(IsInParallelMode() || !changes_are_all_visible()))
+		recount_any = recount_ids = true;
 }
 
 static void

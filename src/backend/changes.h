@@ -33,6 +33,16 @@ extern const Sentinels *changes_watch(void);
  */
 extern Changes changes_seen(void);
 
+/* Whether a query would see every committed change.  Needs an operation. */
+extern bool changes_are_all_visible(void);
+
+/*
+ * Call, in an operation, before caching what a query has read.  If its snapshot
+ * is old, the counters move when the transaction ends.
+ */
+extern void changes_note_caching(void);
+
+/* Moves this process's counters at once, and those of the others at the commit. */
 extern void changes_announce(bool ids);
 
 #endif

@@ -1,14 +1,12 @@
 /*
  * operation.c
- *	  Who is calling, with what rights, and the writer's lock.
+ *	  Who is calling, and with what rights.
  */
 #include "postgres.h"
 
 #include "access/xact.h"
 #include "commands/dbcommands.h"
 #include "miscadmin.h"
-#include "storage/lmgr.h"
-#include "tcop/utility.h"
 #include "utils/acl.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
@@ -17,9 +15,10 @@
 #include "backend/changes.h"
 #include "backend/member.h"
 #include "backend/operation.h"
-#include "backend/query.h"
+#include "backend/pinned_settings.h"
 #include "backend/refusal.h"
 #include "backend/settings.h"
+#include "backend/write_lock.h"
 
 #define MAX_FRAMES 64
 
@@ -93,6 +92,7 @@ push_frame(void)
 	{
 		*frame = (Frame){.origin.front = "sql"};
 		valid_until = DT_NOEND;
+		write_lock_forget_checks();
 	}
 	else
 		*frame = frames[nframes - 1];
@@ -110,13 +110,6 @@ switch_user(Frame *frame, Oid role, int security)
 	frame->guc_level = NewGUCNestLevel();
 }
 
-static void
-pin_setting(const char *name, const char *value)
-{
-	(void) set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
-							 false);
-}
-
 Oid
 extension_owner(void)
 {
@@ -128,6 +121,14 @@ extension_owner(void)
 					   get_database_name(MyDatabaseId)),
 				errhint("Run CREATE EXTENSION pg_schemareg there."));
 	return owner;
+}
+
+static void
+become_owner(Frame *frame, Oid owner)
+{
+	frame->delegated = false;
+	switch_user(frame, owner, 0);
+	pin_settings_for_registry();
 }
 
 void
@@ -143,30 +144,45 @@ operation_begin(void)
 	Frame *frame = push_frame();
 
 	frame->caller = GetUserId();
-	frame->delegated = false;
 	require_right(RIGHT_READ, "read the registry");
-	switch_user(frame, owner, 0);
-	pin_setting("search_path", "pg_catalog, pg_temp");
+	become_owner(frame, owner);
+}
 
-	/*
-	 * A plan made while a table was small is kept until the next ANALYZE, which
-	 * cannot come during a bulk import.  The cost that this puts on the scans and
-	 * sorts that remain would start the JIT compiler.
-	 */
-	pin_setting("enable_seqscan", "off");
-	pin_setting("enable_sort", "off");
-	pin_setting("jit", "off");
+Actor
+operation_actor(void)
+{
+	const char *reason = operation_reason();
+
+	/* A blank reason keeps a later schemareg.reason from standing in. */
+	return (Actor){operation_caller(), reason != NULL ? reason : "", operation_origin()};
+}
+
+void
+operation_begin_as(Actor actor)
+{
+	Oid owner = extension_owner();
+	Frame *frame = push_frame();
+
+	frame->caller = actor.role;
+	frame->reason = actor.reason;
+	frame->origin = actor.origin;
+	require_right(RIGHT_READ, "read the registry");
+	become_owner(frame, owner);
 }
 
 void
 operation_delegate(Oid role)
 {
+	Assert(operation_is_open());
+
 	Frame *frame = push_frame();
 
 	frame->delegated = frame->inside_delegate = true;
 	switch_user(frame, role, SECURITY_RESTRICTED_OPERATION);
-	pin_setting("enable_seqscan", NULL);
-	pin_setting("enable_sort", NULL);
+	pin_settings_for_delegate();
+
+	/* No signal tells of a change to a user's function, or to what it reads. */
+	operation_expires_at(GetCurrentTimestamp());
 }
 
 void
@@ -186,6 +202,18 @@ bool
 operation_is_open(void)
 {
 	return nframes > 0 && !frames[nframes - 1].delegated;
+}
+
+bool
+operation_is_inside_delegate(void)
+{
+	return current_frame()->inside_delegate;
+}
+
+int
+operation_depth(void)
+{
+	return nframes;
 }
 
 Oid
@@ -225,6 +253,14 @@ require_reader(void)
 	operation_end();
 }
 
+static void
+require_role(const char *role, const char *action)
+{
+	for (Right right = RIGHT_READ; right <= RIGHT_ADMIN; right++)
+		if (strcmp(right_roles[right], role) == 0)
+			require_right(right, action);
+}
+
 void
 require_right(Right right, const char *action)
 {
@@ -234,6 +270,8 @@ require_right(Right right, const char *action)
 								.detail = psprintf("Role \"%s\" is not a member of %s.",
 												   GetUserNameFromId(operation_caller(), false),
 												   right_roles[right])});
+	if (right != RIGHT_READ)
+		write_lock_recheck(require_role, right_roles[right], action);
 }
 
 void
@@ -251,35 +289,6 @@ operation_reason(void)
 	if (reason == NULL)
 		reason = reason_setting;
 	return text_is_blank(reason) ? NULL : reason;
-}
-
-/* Every change adds an audit row, so a snapshot that has the last one has them all. */
-static void
-require_current_snapshot(void)
-{
-	static const char *const sql = "SELECT max(seq) FROM schemareg.audit_log";
-	Rows latest = query_run_latest(sql, (const Arg[]){{0}});
-
-	if (row_bigint(latest.items[0], 0) != row_bigint(QUERY(sql).items[0], 0))
-		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-				errmsg("could not serialize access due to a concurrent change to the registry"),
-				errhint("Retry the transaction."));
-}
-
-void
-operation_lock(void)
-{
-	if (current_frame()->inside_delegate)
-		refuse(REFUSE_NOT_ALLOWED, "a rule or an audit hook cannot change the registry");
-	PreventCommandIfReadOnly("a change to the registry");
-	PreventCommandIfParallelMode("a change to the registry");
-
-	LockRelationOid(changes_watch()->write_lock, ExclusiveLock);
-	if (IsolationUsesXactSnapshot())
-		require_current_snapshot();
-
-	/* With synchronous_commit off, a crash could forget an id that messages already carry. */
-	ForceSyncCommit();
 }
 
 TimestampTz

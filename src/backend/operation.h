@@ -4,7 +4,7 @@
  *
  * Entry points are SECURITY INVOKER, so that they can see the caller.  Each
  * opens an operation, which remembers the caller and switches to the extension's
- * owner with a pinned search_path.  Everything else in this layer expects to run
+ * owner with pinned settings.  Everything else in this layer expects to run
  * inside one.  The abort of a transaction or subtransaction closes the
  * operations opened in it.
  */
@@ -35,6 +35,12 @@ extern void operation_delegate(Oid role);
 /* Whether the registry's own code is what is running now. */
 extern bool operation_is_open(void);
 
+/* Whether a user's function has called it. */
+extern bool operation_is_inside_delegate(void);
+
+/* How many operations are open, one inside another.  Needs none. */
+extern int operation_depth(void);
+
 extern Oid operation_caller(void);
 extern Oid extension_owner(void);
 extern bool caller_has_right(Right right);
@@ -51,12 +57,14 @@ extern const char *operation_reason(void);
 
 /*
  * Become the only writer, until the transaction ends.  Call before reading
- * anything that a change depends on.  Raises 25006 in a read-only transaction,
- * and 40001 if the transaction's snapshot lacks an earlier writer's change.
+ * anything that a change depends on, and after require_right() or the like:
+ * those checks are repeated once the lock is held, and a mere reader who has
+ * passed none is refused.  Raises 25006 in a read-only transaction, and 40001 if
+ * the transaction's snapshot lacks an earlier writer's change.
  */
 extern void operation_lock(void);
 
-/* The earliest expiry of a temporary level read since the outermost begin, or DT_NOEND. */
+/* When what was read since the outermost begin lapses, as a temporary level does; or DT_NOEND. */
 extern TimestampTz operation_valid_until(void);
 extern void operation_expires_at(TimestampTz time);
 
@@ -71,5 +79,16 @@ typedef struct Origin
 /* Holds, with its strings uncopied, until the open operation ends. */
 extern void operation_set_origin(Origin origin);
 extern Origin operation_origin(void);
+
+/* All that the audit log takes from an operation, for a change that is made after it has ended. */
+typedef struct Actor
+{
+	Oid role;
+	const char *reason;
+	Origin origin;
+} Actor;
+
+extern Actor operation_actor(void);
+extern void operation_begin_as(Actor actor);
 
 #endif

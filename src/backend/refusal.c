@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 #include "utils/memutils.h"
@@ -199,6 +200,50 @@ fit(const char *text)
 	return kept == length ? text : psprintf("%.*s...", (int) kept, text);
 }
 
+/*
+ * The same, with an escape for each character that the client's encoding lacks.
+ * Sending one would raise another error in place of the message.
+ */
+static const char *
+fit_client(const char *text)
+{
+	int encoding = pg_get_client_encoding();
+
+	text = fit(text);
+	if (text == NULL || encoding == PG_UTF8 || encoding == PG_SQL_ASCII)
+		return text;
+
+	Oid conversion = FindDefaultConversionProc(PG_UTF8, encoding);
+	StringInfoData spelt;
+
+	initStringInfo(&spelt);
+	for (unsigned char *next = (unsigned char *) text; *next != '\0'; next += pg_utf_mblen(next))
+	{
+		unsigned char converted[MAX_CONVERSION_INPUT_LENGTH * MAX_CONVERSION_GROWTH + 1];
+		int length = pg_utf_mblen(next);
+
+		if (length == 1 ||
+			pg_do_encoding_conversion_buf(conversion, PG_UTF8, encoding, next, length, converted,
+										  sizeof(converted), true) == length)
+			appendBinaryStringInfo(&spelt, (const char *) next, length);
+		else
+			appendStringInfo(&spelt, length < 4 ? "\\u%04x" : "\\U%08x", utf8_to_unicode(next));
+	}
+	return spelt.data;
+}
+
+void
+tell_client(int level, Wording wording)
+{
+	const char *message = fit_client(wording.message);
+	const char *detail = fit_client(wording.detail);
+	const char *hint = fit_client(wording.hint);
+
+	ereport(level, errmsg_internal("%s", message),
+			detail != NULL ? errdetail_internal("%s", detail) : 0,
+			hint != NULL ? errhint("%s", hint) : 0);
+}
+
 static char *
 join_wording(const char *message, const char *detail, const char *hint)
 {
@@ -227,9 +272,9 @@ refuse_worded(Refusal refusal, Wording wording)
 		pfree(last_rest_message);
 	last_rest_message = kept;
 
-	const char *message = fit(wording.message);
-	const char *detail = fit(wording.detail);
-	const char *hint = fit(wording.hint);
+	const char *message = fit_client(wording.message);
+	const char *detail = fit_client(wording.detail);
+	const char *hint = fit_client(wording.hint);
 
 	ereport(ERROR, errcode(kinds[refusal].sqlstate), errmsg_internal("%s", message),
 			detail != NULL ? errdetail_internal("%s", detail) : 0,

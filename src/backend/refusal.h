@@ -51,6 +51,9 @@ typedef struct Wording
 extern void refuse(Refusal refusal, ...) __attribute__((noreturn));
 extern void refuse_worded(Refusal refusal, Wording wording) __attribute__((noreturn));
 
+/* A WARNING or NOTICE.  Unlike ereport's, it cannot fail on what the client's encoding lacks. */
+extern void tell_client(int level, Wording wording);
+
 typedef struct RestError
 {
 	int status;

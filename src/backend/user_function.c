@@ -13,6 +13,7 @@
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/timestamp.h"
 #include "utils/varlena.h"
 
 #include "backend/jsonb.h"
@@ -115,9 +116,12 @@ user_function_adopt(const char *name, FunctionRole role)
 			psprintf("function %s must return text, SETOF text or TABLE (path text, message text)",
 					 name));
 	if (row_bool(found.items[0], 3))
-		ereport(WARNING, errmsg("the search_path of function %s does not end with pg_temp", name),
-				errdetail("A caller's temporary table can stand in for one that it names."),
-				errhint("Add pg_temp to the end of its SET search_path."));
+		tell_client(
+			WARNING,
+			(Wording){.message = psprintf(
+						  "the search_path of function %s does not end with pg_temp", name),
+					  .detail = "A caller's temporary table can stand in for one that it names.",
+					  .hint = "Add pg_temp to the end of its SET search_path."});
 	return (UserFunction){role, name, row_text(found.items[0], 0)};
 }
 
@@ -125,6 +129,9 @@ const char *
 user_function_problem(UserFunction function)
 {
 	Rows found = find_function(function.name, function.role);
+
+	/* No signal tells that a function has come, gone or changed hands. */
+	operation_expires_at(GetCurrentTimestamp());
 
 	if (found.count == 0)
 		return psprintf("Function %s(%s) no longer exists.", function.name,

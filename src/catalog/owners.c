@@ -11,6 +11,7 @@
 #include "backend/operation.h"
 #include "backend/query.h"
 #include "backend/refusal.h"
+#include "backend/write_lock.h"
 #include "catalog/owners.h"
 
 static Rows
@@ -48,11 +49,20 @@ caller_may_write(Subject subject)
 	return owners.count > 0 ? caller_is_among(owners) : caller_has_right(RIGHT_WRITE);
 }
 
+static void
+require_named_subject_writer(const char *subject, const char *action)
+{
+	require_subject_writer(subject_parse(subject), action);
+}
+
 void
 require_subject_writer(Subject subject, const char *action)
 {
 	if (caller_may_write(subject))
+	{
+		write_lock_recheck(require_named_subject_writer, subject.qualified, action);
 		return;
+	}
 
 	Rows owners = owners_of(subject);
 	Bytes names = {0};

@@ -282,14 +282,34 @@ store_contexts(const char ***names)
 	return rows.count;
 }
 
+static bool
+step_over_id(Row row, void *state)
+{
+	int64 *candidate = state;
+
+	if (row_int(row, 0) == *candidate)
+		++*candidate;
+	return row_int(row, 0) < *candidate;
+}
+
+/*
+ * The sequence is moved past the stored ids, since neither an import nor logical
+ * replication moves it.  A high id would take most of what is left with it, so
+ * it is only stepped over, if the sequence ever gets there.
+ */
 int
 store_skip_ids(int count)
 {
-	Row row =
-		QUERY("SELECT nextval('schemareg.schema_ids'), max(id) FROM schemareg.schemas").items[0];
+	Row row = QUERY("SELECT nextval('schemareg.schema_ids'), max(id) FROM schemareg.schemas "
+					"WHERE id < $1",
+					arg_int(FIRST_HIGH_ID))
+				  .items[0];
 	int64 drawn = row_bigint(row, 0);
 	int64 last = Max(drawn - 1, row_int(row, 1)) + count;
 
+	if (last >= FIRST_HIGH_ID)
+		QUERY_EACH(step_over_id, &last,
+				   "SELECT id FROM schemareg.schemas WHERE id >= $1 ORDER BY id", arg_bigint(last));
 	if (last > PG_INT32_MAX)
 		refuse(REFUSE_OVER_LIMIT, psprintf("ids would pass the limit of %d", PG_INT32_MAX));
 	if (last > drawn)

@@ -96,8 +96,11 @@ extern int store_contexts(const char ***names);
 
 /* The rest need the writer's lock, and make no checks. */
 
-/* The next id from the sequence, above every stored one. */
+/* The next id from the sequence, above every stored one that is not high. */
 extern int store_draw_id(void);
+
+/* An imported id from here up does not move the sequence. */
+#define FIRST_HIGH_ID (1 << 30)
 
 /* Use up that many ids, and return the last of them. */
 extern int store_skip_ids(int count);

@@ -10,6 +10,7 @@
 
 #include "backend/member.h"
 #include "backend/operation.h"
+#include "backend/refusal.h"
 #include "catalog/mode.h"
 #include "governance/consumers.h"
 #include "governance/governance.h"
@@ -247,7 +248,8 @@ give_deadline(const Policy *policy, Change *change, Subject scope)
 
 	jv_set(change->after, "temporary_level", jv_string("NONE"));
 	jv_set(change->after, "expires_at", jv_string(end));
-	ereport(NOTICE, errmsg("by policy, NONE on \"%s\" ends at %s", scope.qualified, end));
+	tell_client(NOTICE, (Wording){.message = psprintf("by policy, NONE on \"%s\" ends at %s",
+													  scope.qualified, end)});
 }
 
 static List *

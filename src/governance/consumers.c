@@ -4,9 +4,15 @@
  */
 #include "postgres.h"
 
+#include "audit/audit.h"
+#include "backend/jsonb.h"
+#include "backend/member.h"
+#include "backend/write_lock.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
 
 #include "backend/occupancy.h"
 #include "backend/operation.h"
@@ -18,6 +24,7 @@
 
 PG_FUNCTION_INFO_V1(schemareg_declare_consumer);
 PG_FUNCTION_INFO_V1(schemareg_drop_consumer);
+PG_FUNCTION_INFO_V1(schemareg_deferred_consumers);
 
 #define MAX_CONSUMER_BYTES 256
 #define SELECT_CONSUMERS                                                                           \
@@ -42,23 +49,108 @@ consumers_from_rows(Rows rows)
 	return consumers;
 }
 
+/* A declaration or, with version 0, its removal: what write_lock.h keeps until it is stored. */
+static Jv *
+change_of(const Consumer *consumer)
+{
+	Jv *change = jv_object();
+
+	jv_set(change, "subject", jv_string(consumer->subject));
+	jv_set(change, "consumer", jv_string(consumer->name));
+	if (consumer->version == 0)
+		return change;
+
+	jv_set(change, "version", jv_integer(consumer->version));
+	jv_set(change, "version_key", jv_string(psprintf(INT64_FORMAT, consumer->version_key)));
+	if (consumer->fields != NULL)
+		jv_set(change, "fields", consumer->fields);
+	jv_set(change, "declared_by", jv_string(consumer->declared_by));
+	jv_set(change, "declared_at", jv_string(time_text(consumer->declared_at)));
+	return change;
+}
+
+static Consumer *
+consumer_from_change(const Jv *change)
+{
+	Consumer *consumer = palloc(sizeof(Consumer));
+	const char *key = jv_get_text(change, "version_key");
+
+	*consumer = (Consumer){jv_get_text(change, "subject"),
+						   jv_get_text(change, "consumer"),
+						   member_int(change, "version", 0),
+						   key == NULL ? 0 : pg_strtoint64(key),
+						   jv_get(change, "fields"),
+						   jv_get_text(change, "declared_by"),
+						   time_from_text(jv_get_text(change, "declared_at"))};
+	return consumer;
+}
+
+static int
+compare_consumers(const ListCell *left, const ListCell *right)
+{
+	const Consumer *a = lfirst(left);
+	const Consumer *b = lfirst(right);
+	int order = strcmp(a->subject, b->subject);
+
+	return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+static void store_change(const Jv *change);
+
+static bool
+change_is_about(const Jv *change, const char *subject, const char *name)
+{
+	return (subject == NULL || strcmp(jv_get_text(change, "subject"), subject) == 0) &&
+		   (name == NULL || strcmp(jv_get_text(change, "consumer"), name) == 0);
+}
+
+/* A reader's transaction sees its own changes, though they wait for its commit. */
+static List *
+with_deferred(Rows stored, const char *subject, const char *name)
+{
+	List *consumers = consumers_from_rows(stored);
+	List *changes = write_lock_deferred(store_change);
+	ListCell *change;
+	ListCell *cell;
+
+	foreach (change, changes)
+	{
+		if (!change_is_about(lfirst(change), subject, name))
+			continue;
+
+		Consumer *changed = consumer_from_change(lfirst(change));
+
+		CHECK_FOR_INTERRUPTS();
+		foreach (cell, consumers)
+			if (compare_consumers(cell, &list_make_ptr_cell(changed)) == 0)
+				consumers = foreach_delete_current(consumers, cell);
+		if (changed->version != 0)
+			consumers = lappend(consumers, changed);
+	}
+	if (changes != NIL)
+		list_sort(consumers, compare_consumers);
+	return consumers;
+}
+
 List *
 consumers_of(const char *subject)
 {
-	if (feature_is_unused(FEATURE_CONSUMERS))
-		return NIL;
-	if (subject == NULL)
-		return consumers_from_rows(QUERY(SELECT_CONSUMERS "ORDER BY subject, consumer"));
-	return consumers_from_rows(
-		QUERY(SELECT_CONSUMERS "WHERE subject = $1 ORDER BY consumer", arg_text(subject)));
+	Rows stored = {0};
+
+	if (!feature_is_unused(FEATURE_CONSUMERS))
+		stored = subject == NULL ? QUERY(SELECT_CONSUMERS "ORDER BY subject, consumer")
+								 : QUERY(SELECT_CONSUMERS "WHERE subject = $1 ORDER BY consumer",
+										 arg_text(subject));
+	return with_deferred(stored, subject, NULL);
 }
 
 /* The declaration, or NULL if there is none.  Another role's is refused. */
 static Consumer *
-own_declaration(Subject subject, const char *name)
+own_declaration(const char *subject, const char *name)
 {
-	List *found = consumers_from_rows(QUERY(SELECT_CONSUMERS "WHERE subject = $1 AND consumer = $2",
-											arg_text(subject.qualified), arg_text(name)));
+	List *found = with_deferred(QUERY(SELECT_CONSUMERS "WHERE subject = $1 AND consumer = $2",
+									  arg_text(subject), arg_text(name)),
+								subject, name);
 
 	if (found == NIL)
 		return NULL;
@@ -101,6 +193,57 @@ check_paths(const Version *version, const Jv *paths)
 	}
 }
 
+static Consumer *
+require_own_declaration(const char *subject, const char *name)
+{
+	Consumer *consumer = own_declaration(subject, name);
+
+	if (consumer == NULL)
+		refuse(REFUSE_NOT_FOUND, psprintf("subject \"%s\" has no consumer \"%s\"", subject, name));
+	return consumer;
+}
+
+static void
+store_declaration(const Consumer *consumer)
+{
+	/* Its number may since have been purged, and given to a schema with other fields. */
+	if (store_require_version(consumer->subject, consumer->version, STATE_DELETED)->key !=
+		consumer->version_key)
+		refuse(REFUSE_VERSION_NOT_FOUND, psprintf("%d", consumer->version), consumer->subject);
+
+	bool known = own_declaration(consumer->subject, consumer->name) != NULL;
+
+	QUERY(
+		known
+			? "UPDATE schemareg.subject_consumers SET version = $3, version_key = $4, "
+			  "fields = NULLIF(ARRAY(SELECT jsonb_array_elements_text($5)), '{}'), "
+			  "declared_at = $7 WHERE subject = $1 AND consumer = $2"
+			: "INSERT INTO schemareg.subject_consumers "
+			  "(subject, consumer, version, version_key, fields, declared_by, declared_at) "
+			  "VALUES ($1, $2, $3, $4, NULLIF(ARRAY(SELECT jsonb_array_elements_text($5)), '{}'), "
+			  "$6, $7)",
+		arg_text(consumer->subject), arg_text(consumer->name), arg_int(consumer->version),
+		arg_bigint(consumer->version_key), arg_json(consumer->fields),
+		arg_text(GetUserNameFromId(operation_caller(), false)), arg_time(consumer->declared_at));
+	if (!known)
+		feature_note_use();
+}
+
+static void
+store_change(const Jv *change)
+{
+	const Consumer *consumer = consumer_from_change(change);
+
+	if (consumer->version != 0)
+	{
+		store_declaration(consumer);
+		return;
+	}
+	require_own_declaration(consumer->subject, consumer->name);
+	QUERY("DELETE FROM schemareg.subject_consumers WHERE subject = $1 AND consumer = $2",
+		  arg_text(consumer->subject), arg_text(consumer->name));
+}
+
 Consumer *
 consumer_declare(Subject subject, const char *name, int number, const Jv *fields)
 {
@@ -109,50 +252,55 @@ consumer_declare(Subject subject, const char *name, int number, const Jv *fields
 			   psprintf("a consumer's name must have from 1 to %d bytes", MAX_CONSUMER_BYTES));
 
 	const Version *version = store_require_version(subject.qualified, number, STATE_DELETED);
-	Consumer *consumer = own_declaration(subject, name);
+	Consumer *consumer = own_declaration(subject.qualified, name);
 
 	/* A service that declares itself at every start then writes and locks nothing. */
 	if (consumer != NULL && consumer->version_key == version->key &&
 		jv_equal(consumer->fields, fields))
 		return consumer;
 
-	operation_lock();
-	version = store_require_version(subject.qualified, number, STATE_DELETED);
 	if (fields != NULL)
 		check_paths(version, fields);
 
-	bool known = own_declaration(subject, name) != NULL;
+	const char *declarer =
+		consumer != NULL ? consumer->declared_by : GetUserNameFromId(operation_caller(), false);
+	Consumer declared = {subject.qualified,	   name,   version->version,
+						 version->key,		   fields, declarer,
+						 GetCurrentTimestamp()};
 
-	QUERY(
-		known
-			? "UPDATE schemareg.subject_consumers SET version = $3, version_key = $4, "
-			  "fields = NULLIF(ARRAY(SELECT jsonb_array_elements_text($5)), '{}'), "
-			  "declared_at = clock_timestamp() WHERE subject = $1 AND consumer = $2"
-			: "INSERT INTO schemareg.subject_consumers "
-			  "(subject, consumer, version, version_key, fields, declared_by, declared_at) "
-			  "VALUES ($1, $2, $3, $4, NULLIF(ARRAY(SELECT jsonb_array_elements_text($5)), '{}'), "
-			  "$6, clock_timestamp())",
-		arg_text(subject.qualified), arg_text(name), arg_int(version->version),
-		arg_bigint(version->key), arg_json(fields),
-		arg_text(GetUserNameFromId(operation_caller(), false)));
-	if (!known)
-		feature_note_use();
-	return own_declaration(subject, name);
+	write_lock_apply_or_defer(store_change, change_of(&declared));
+	return own_declaration(subject.qualified, name);
 }
 
 Consumer *
 consumer_drop(Subject subject, const char *name)
 {
-	operation_lock();
+	Consumer *consumer = require_own_declaration(subject.qualified, name);
 
-	Consumer *consumer = own_declaration(subject, name);
-
-	if (consumer == NULL)
-		refuse(REFUSE_NOT_FOUND,
-			   psprintf("subject \"%s\" has no consumer \"%s\"", subject.qualified, name));
-	QUERY("DELETE FROM schemareg.subject_consumers WHERE subject = $1 AND consumer = $2",
-		  arg_text(subject.qualified), arg_text(name));
+	write_lock_apply_or_defer(store_change,
+							  change_of(&(Consumer){.subject = subject.qualified, .name = name}));
 	return consumer;
+}
+
+/* For the view: the last change to each consumer that waits for the commit. */
+Datum
+schemareg_deferred_consumers(PG_FUNCTION_ARGS)
+{
+	List *changes = write_lock_deferred(store_change);
+	Jv *latest = jv_array();
+	Map seen = {0};
+
+	for (int i = list_length(changes) - 1; i >= 0; i--)
+	{
+		const Jv *change = list_nth(changes, i);
+		const char *key =
+			psprintf("%s %s", jv_text(jv_get(change, "subject")), jv_get_text(change, "consumer"));
+
+		if (map_get_text(&seen, key) == NULL)
+			jv_append(latest, change);
+		map_put_text(&seen, key, change);
+	}
+	PG_RETURN_DATUM(jv_to_jsonb(latest));
 }
 
 Datum

@@ -23,8 +23,10 @@ check_grantee(const char *name)
 	if (!OidIsValid(role))
 		refuse(REFUSE_INVALID_ARGUMENT, psprintf("role \"%s\" does not exist", name));
 	if (!has_privs_of_role(role, get_role_oid("schemareg_reader", true)))
-		ereport(NOTICE, errmsg("role \"%s\" cannot read the registry yet", name),
-				errhint("Grant schemareg_reader to it, or to the roles that belong to it."));
+		tell_client(
+			NOTICE,
+			(Wording){.message = psprintf("role \"%s\" cannot read the registry yet", name),
+					  .hint = "Grant schemareg_reader to it, or to the roles that belong to it."});
 }
 
 Datum

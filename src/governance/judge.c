@@ -7,6 +7,7 @@
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 
+#include "backend/refusal.h"
 #include "governance/governance.h"
 #include "governance/impact.h"
 #include "governance/judge.h"
@@ -176,6 +177,13 @@ apply_waiver(const Proposal *proposal, Occasion occasion, Verdict *verdict)
 }
 
 static void
+tell_finding(int level, const Finding *finding)
+{
+	tell_client(level, (Wording){.message = psprintf("%s: %s", finding->rule, finding->message),
+								 .hint = finding->hint});
+}
+
+static void
 raise_warnings(const Findings *findings)
 {
 	int count = 0;
@@ -185,16 +193,14 @@ raise_warnings(const Findings *findings)
 		const Finding *item = &findings->items[i];
 
 		if (item->severity == SEVERITY_WARNING && ++count <= MAX_RAISED_WARNINGS)
-			ereport(WARNING, errmsg("%s: %s", item->rule, item->message),
-					item->hint != NULL ? errhint("%s", item->hint) : 0);
+			tell_finding(WARNING, item);
 	}
 	if (count > MAX_RAISED_WARNINGS)
 		ereport(WARNING, errmsg("%d more warnings are not shown", count - MAX_RAISED_WARNINGS));
 
 	for (int i = 0; count > 0 && i < findings->count; i++)
 		if (strcmp(findings->items[i].rule, "rollout_order") == 0)
-			ereport(NOTICE, errmsg("rollout_order: %s", findings->items[i].message),
-					findings->items[i].hint != NULL ? errhint("%s", findings->items[i].hint) : 0);
+			tell_finding(NOTICE, &findings->items[i]);
 }
 
 /* Confluent's REST answer has no place for a warning, and its executor has no client. */

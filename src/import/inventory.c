@@ -81,6 +81,13 @@ number_key(const char *subject, int version)
 	return key;
 }
 
+void
+inventory_reserve_id(Inventory *inventory, int id)
+{
+	if (id < FIRST_HIGH_ID)
+		inventory->max_id = Max(inventory->max_id, id);
+}
+
 Entry *
 inventory_add(Inventory *inventory, Entry entry)
 {
@@ -95,7 +102,7 @@ inventory_add(Inventory *inventory, Entry entry)
 	kept->content.rule_set = jv_copy(entry.content.rule_set);
 
 	inventory->entries = lappend(inventory->entries, kept);
-	inventory->max_id = Max(inventory->max_id, entry.id);
+	inventory_reserve_id(inventory, entry.id);
 
 	/* A purge names what was there before, and does not displace a version that stands. */
 	Entry *standing = inventory_find(inventory, entry.subject.qualified, entry.version);

@@ -68,4 +68,7 @@ extern int record_int(const Jv *record, const char *key, int least);
 extern void inventory_read_records(Inventory *inventory, Datum records);
 extern void inventory_read_topic(Inventory *inventory, const char *dump, size_t length);
 
+/* No new schema is to get this id, or a lower one. */
+extern void inventory_reserve_id(Inventory *inventory, int id);
+
 #endif

@@ -154,8 +154,10 @@ try_parse(const Entry *entry, Parsed *parsed)
 	if (error->sqlerrcode != ERRCODE_INVALID_PARAMETER_VALUE &&
 		error->sqlerrcode != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
 		ReThrowError(error);
-	ereport(WARNING, errmsg("skipped version %d of subject \"%s\", id %d: %s", entry->version,
-							entry->subject.qualified, entry->id, error->message));
+	tell_client(WARNING,
+				(Wording){.message = psprintf("skipped version %d of subject \"%s\", id %d: %s",
+											  entry->version, entry->subject.qualified, entry->id,
+											  error->message)});
 	return false;
 }
 

@@ -56,7 +56,7 @@ read_record(Inventory *inventory, const Jv *record)
 	else if (jv_get(record, "context") != NULL)
 		inventory_set_context(inventory, record_text(record, "context"), true);
 	else if (jv_get(record, "maxId") != NULL)
-		inventory->max_id = Max(inventory->max_id, record_int(record, "maxId", 0));
+		inventory_reserve_id(inventory, record_int(record, "maxId", 0));
 	else
 		refuse(REFUSE_INVALID_ARGUMENT,
 			   "a record must be an object with \"version\", \"config\", \"mode\", \"context\" or "

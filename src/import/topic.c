@@ -95,11 +95,14 @@ apply_version(Replay *replay, Entry entry, Entry *standing)
 
 	if (held != NULL && strcmp(held->content.text, entry.content.text) != 0)
 	{
-		ereport(WARNING,
-				errmsg("version %d of subject \"%s\" is left out, as its registry left it out",
-					   entry.version, entry.subject.qualified),
-				errdetail("It gives id %d another text than version %d of \"%s\" does.", entry.id,
-						  held->version, held->subject.qualified));
+		tell_client(
+			WARNING,
+			(Wording){.message = psprintf(
+						  "version %d of subject \"%s\" is left out, as its registry left it out",
+						  entry.version, entry.subject.qualified),
+					  .detail =
+						  psprintf("It gives id %d another text than version %d of \"%s\" does.",
+								   entry.id, held->version, held->subject.qualified)});
 		return;
 	}
 
@@ -227,7 +230,8 @@ apply(Replay *replay, TopicRecord record)
 		return;
 	}
 	if (map_get_text(&replay->unknown_types, type) == NULL)
-		ereport(WARNING, errmsg("records of type \"%s\" are not imported", type));
+		tell_client(WARNING, (Wording){.message = psprintf(
+										   "records of type \"%s\" are not imported", type)});
 	group_named(replay, &replay->unknown_types, type);
 }
 

@@ -13,6 +13,8 @@
 #include "commands/trigger.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
+#include "replication/logicalworker.h"
+#include "replication/origin.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -51,6 +53,14 @@ user_may_restore(void)
 	return !operation_is_open() && has_privs_of_role(GetUserId(), extension_owner());
 }
 
+/* Whether rows are arriving from a publisher, whose registry has checked and audited them. */
+static bool
+is_replicating(void)
+{
+	return SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA &&
+		   (IsLogicalWorker() || replorigin_session_origin != InvalidRepOriginId);
+}
+
 static void refuse_direct_write(const TriggerData *trigger) __attribute__((noreturn));
 
 static void
@@ -74,19 +84,46 @@ schemareg_guard_statement(PG_FUNCTION_ARGS)
 
 	if (operation_is_open())
 		return PointerGetDatum(NULL);
+	if (is_replicating())
+	{
+		changes_announce(true);
+		return PointerGetDatum(NULL);
+	}
+
+	bool may_be_restore = TRIGGER_FIRED_BY_INSERT(trigger->tg_event) && user_may_restore();
 
 	if (table != NULL && table->plain_dml && !TRIGGER_FIRED_BY_TRUNCATE(trigger->tg_event))
 	{
+		if (SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA && !may_be_restore)
+			refuse_worded(
+				REFUSE_NOT_ALLOWED,
+				(Wording){
+					.message = psprintf(
+						"table schemareg.%s cannot be changed while session_replication_role is replica",
+						table->relation),
+					.detail = "The change would not be audited.",
+					.hint = "Reset the setting, or use the registry's functions."});
 		operation_begin();
 		require_right(RIGHT_ADMIN, psprintf("change schemareg.%s", table->relation));
 		operation_lock();
 		operation_end();
 	}
-	else if (!TRIGGER_FIRED_BY_INSERT(trigger->tg_event) || !user_may_restore())
+	else if (!may_be_restore)
 		refuse_direct_write(trigger);
 
 	/* A listener may be running while a dump is restored. */
 	if (user_may_restore())
+		changes_announce(true);
+	return PointerGetDatum(NULL);
+}
+
+/* AFTER each row, on every table of a subscriber, where no statement trigger fires. */
+PG_FUNCTION_INFO_V1(schemareg_signal_replicated);
+Datum
+schemareg_signal_replicated(PG_FUNCTION_ARGS)
+{
+	(void) trigger_on_own_table(fcinfo);
+	if (is_replicating())
 		changes_announce(true);
 	return PointerGetDatum(NULL);
 }

@@ -7,6 +7,7 @@
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "catalog/listing.h"
+#include "catalog/owners.h"
 #include "registry/tagging.h"
 
 /*
@@ -196,6 +197,7 @@ tags_edit(Subject subject, int version, const Jv *edit)
 	};
 
 	subject_check(subject);
+	require_subject_writer(subject, "register in");
 
 	/* What is edited must still be the latest when the result is stored. */
 	operation_lock();

@@ -47,7 +47,9 @@ def contents(db):
 
 
 def tamper(db, statement):
-    db.execute(f"SET session_replication_role = replica; {statement}")
+    for table in db.column("SELECT tgrelid::regclass::text FROM pg_trigger WHERE tgname = 'guard'"):
+        db.execute(f"ALTER TABLE {table} DISABLE TRIGGER ALL")
+    db.execute(statement)
     db.execute("RESET session_replication_role")
 
 

@@ -1,13 +1,13 @@
 /*
  * attempt.c
- *	  Turning a refusal into a value, for the callers that answer with it.
+ *	  Turning an error into a value, for the callers that answer with it.
  */
 #include "postgres.h"
 
 #include "access/xact.h"
 #include "utils/resowner.h"
 
-#include "rest/route.h"
+#include "backend/attempt.h"
 
 ErrorData *
 attempt(void (*work)(void *state), void *state)

@@ -1,0 +1,14 @@
+/*
+ * attempt.h
+ *	  Turning an error into a value, for the callers that answer with it.
+ */
+#ifndef SCHEMAREG_ATTEMPT_H
+#define SCHEMAREG_ATTEMPT_H
+
+/*
+ * Run "work" in a subtransaction, and return its error or NULL.  A cancellation
+ * is not caught.  Unlike host_try, this may surround SQL and users' functions.
+ */
+extern ErrorData *attempt(void (*work)(void *state), void *state);
+
+#endif
