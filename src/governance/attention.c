@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "audit/audit.h"
+#include "backend/attempt.h"
 #include "backend/call.h"
 #include "backend/member.h"
 #include "backend/operation.h"
@@ -133,11 +134,13 @@ report_retrial(ResultSet *result, Row row, void (*retry)(void *arg))
 		{.subject = subject, .config = config_in_effect(subject), .version = version->version},
 		{0}};
 	Concern item = {.subject = version->subject, .version = version->version};
-	Fault fault;
 
-	if (!host_try(retry, &retrial, &fault))
+	/* A rule is a user's function, and its failure on one version must not hide the others. */
+	const ErrorData *error = attempt(retry, &retrial);
+
+	if (error != NULL)
 		findings_add(&retrial.findings, SEVERITY_WARNING, "review_incomplete", "",
-					 psprintf("The review stopped early: %s.", fault.message), NULL);
+					 psprintf("The review stopped early: %s.", error->message), NULL);
 	if (retrial.findings.count > 0)
 		attribute(&item, QUERY("SELECT at, actor, reason FROM schemareg.audit_log WHERE seq = $1",
 							   arg_bigint(version->key)));

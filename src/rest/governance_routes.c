@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "backend/attempt.h"
 #include "backend/datum.h"
 #include "backend/member.h"
 #include "backend/refusal.h"

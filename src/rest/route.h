@@ -111,7 +111,4 @@ extern const char *version_text_as_asked(const Call *call, const Version *versio
 /* The same object under "format", "referenceFormat" and "findTags". */
 extern Jv *version_json_as_asked(const Call *call, const Version *version);
 
-/* Run "work" in a subtransaction.  Returns its error, or NULL.  A cancellation is not caught. */
-extern ErrorData *attempt(void (*work)(void *state), void *state);
-
 #endif

@@ -7,6 +7,7 @@
 #include "access/xact.h"
 #include "utils/guc.h"
 
+#include "backend/attempt.h"
 #include "backend/call.h"
 #include "backend/result.h"
 #include "rest/route.h"

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "backend/attempt.h"
 #include "backend/refusal.h"
 #include "registry/tagging.h"
 #include "rest/handlers.h"

@@ -50,7 +50,6 @@ def tamper(db, statement):
     for table in db.column("SELECT tgrelid::regclass::text FROM pg_trigger WHERE tgname = 'guard'"):
         db.execute(f"ALTER TABLE {table} DISABLE TRIGGER ALL")
     db.execute(statement)
-    db.execute("RESET session_replication_role")
 
 
 def chain(db):
