@@ -15,8 +15,7 @@
 
 /*
  * One row's change, which becomes one row of the log.  An image is an object of
- * a row's columns, without NULLs or audit_seq, spelled the same under any
- * setting.
+ * a row's audited columns, without NULLs, spelled the same under any setting.
  */
 typedef struct Change
 {
@@ -34,13 +33,26 @@ typedef struct Change
 
 /*
  * A table of schema schemareg with the column "audit_seq bigint NOT NULL", which
- * the last part of the install script puts triggers on.  Its other columns may
- * be text, integer, bigint, boolean, uuid, timestamptz, jsonb, or arrays of them.
+ * the last parts of the install script put triggers on.
+ *
+ * Old rows are compared with the images that earlier releases logged.  So a
+ * column may join a released table's lists only if it is NULL in every old row,
+ * and one that leaves them moves to "former_columns".
  */
 typedef struct AuditedTable
 {
 	const char *relation;
-	const char *key[4];			/* its primary key, ending in NULL; never updated */
+	const char *key[4]; /* its primary key, ending in NULL; never updated */
+
+	/* Of text, integer, bigint, boolean, uuid, timestamptz, jsonb, or arrays of them. */
+	const char *const *columns;
+
+	/* Texts that stay out of the log: an image has NAME_sha256 instead.  May be NULL. */
+	const char *const *hashed_columns;
+
+	/* In old images only, where verifying ignores them.  May be NULL. */
+	const char *const *former_columns;
+
 	const char *subject_column; /* may be NULL */
 	const char *set_action;		/* of an insert or update */
 	const char *drop_action;	/* of a delete */
@@ -56,10 +68,12 @@ typedef struct AuditedTable
 	void (*extend)(Jv *image);
 } AuditedTable;
 
+#define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* Ends with a NULL relation. */
 extern const AuditedTable audited_tables[];
 
-extern Jv *row_image(HeapTuple tuple, TupleDesc desc);
+extern Jv *row_image(const AuditedTable *table, HeapTuple tuple, TupleDesc desc);
 
 /* A copy of the tuple with each column in which "image" differs from "original" replaced. */
 extern HeapTuple row_amend(HeapTuple tuple, TupleDesc desc, const Jv *original, const Jv *image);

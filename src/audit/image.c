@@ -11,27 +11,43 @@
 
 #include "audit/audit.h"
 #include "backend/datum.h"
+#include "backend/digest.h"
 #include "backend/jsonb.h"
 
 static bool
-is_in_image(Form_pg_attribute column)
+is_listed(const char *const *names, const char *name)
 {
-	return !column->attisdropped && strcmp(NameStr(column->attname), "audit_seq") != 0;
+	for (; names != NULL && *names != NULL; names++)
+		if (strcmp(*names, name) == 0)
+			return true;
+	return false;
 }
 
 Jv *
-row_image(HeapTuple tuple, TupleDesc desc)
+row_image(const AuditedTable *table, HeapTuple tuple, TupleDesc desc)
 {
 	Jv *image = jv_object();
 
 	for (int i = 0; i < desc->natts; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(desc, i);
+		const char *name = NameStr(column->attname);
 		bool is_null;
 		Datum value = heap_getattr(tuple, i + 1, desc, &is_null);
 
-		if (!is_null && is_in_image(column))
-			jv_set(image, pstrdup(NameStr(column->attname)), datum_json(value, column->atttypid));
+		if (is_null)
+			continue;
+		if (is_listed(table->columns, name))
+			jv_set(image, pstrdup(name), datum_json(value, column->atttypid));
+		else if (is_listed(table->hashed_columns, name))
+		{
+			Assert(column->atttypid == TEXTOID);
+
+			const char *source = TextDatumGetCString(value);
+
+			jv_set(image, psprintf("%s_sha256", name),
+				   jv_string(sha256_hex(source, strlen(source))));
+		}
 	}
 	return image;
 }

@@ -176,12 +176,12 @@ static HeapTuple
 audit_change(const AuditedTable *table, HeapTuple old, HeapTuple new, TupleDesc desc, bool plain)
 {
 	AuditHead head = audit_head();
-	const Jv *given = new == NULL ? NULL : row_image(new, desc);
+	const Jv *given = new == NULL ? NULL : row_image(table, new, desc);
 	Change change = {
 		.seq = head.seq + 1,
 		.relation = table->relation,
 		.action = new == NULL ? table->drop_action : table->set_action,
-		.before = old == NULL ? NULL : row_image(old, desc),
+		.before = old == NULL ? NULL : row_image(table, old, desc),
 		.after = new == NULL ? NULL : jv_copy(given),
 	};
 
@@ -194,8 +194,10 @@ audit_change(const AuditedTable *table, HeapTuple old, HeapTuple new, TupleDesc 
 
 	if (table->check != NULL)
 		table->check(&change);
+
+	/* There is nothing to log, but our own code may have changed a derived column. */
 	if (jv_equal(change.before, change.after))
-		return heap_copytuple(old);
+		return plain ? heap_copytuple(old) : row_amend(new, desc, given, change.after);
 
 	HeapTuple stored =
 		new == NULL ? old
@@ -246,12 +248,10 @@ schemareg_audit_erasure(PG_FUNCTION_ARGS)
 		refuse_direct_write(trigger);
 
 	AuditHead head = audit_head();
-	const Jv *row = row_image(trigger->tg_newtuple, desc);
-	Change change = {head.seq + 1, "schemas", "erase", .after = jv_object(), .touches_ids = true};
+	const AuditedTable schemas = {"schemas", .columns = COLUMNS("id", "context", "sha256")};
+	Change change = {head.seq + 1, schemas.relation, "erase",
+					 .after = row_image(&schemas, trigger->tg_newtuple, desc), .touches_ids = true};
 
-	jv_set(change.after, "id", jv_get(row, "id"));
-	jv_set(change.after, "context", jv_get(row, "context"));
-	jv_set(change.after, "sha256", jv_get(row, "sha256"));
 	audit_append(&head, &change);
 	return PointerGetDatum(with_audit_seq(trigger->tg_newtuple, desc, change.seq));
 }

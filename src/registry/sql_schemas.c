@@ -88,7 +88,9 @@ schemareg_insert_version(PG_FUNCTION_ARGS)
 	if (view->rd_rel->relowner != extension_owner() || !TRIGGER_FIRED_INSTEAD(trigger->tg_event))
 		refuse(REFUSE_NOT_ALLOWED, "this trigger is only for schemareg.subject_versions");
 
-	const Jv *row = row_image(trigger->tg_trigtuple, RelationGetDescr(view));
+	const AuditedTable submitted = {.columns = COLUMNS("subject", "version", "id", "schema_type",
+													   "schema", "refs", "metadata", "rule_set")};
+	const Jv *row = row_image(&submitted, trigger->tg_trigtuple, RelationGetDescr(view));
 	const char *subject = jv_get_text(row, "subject");
 	const char *text = jv_get_text(row, "schema");
 	const char *type = jv_get_text(row, "schema_type");

@@ -81,13 +81,14 @@ check_head(const Verification *verification, Arg seq, Arg hash)
 }
 
 static Jv *
-image_of_composite(Datum composite)
+image_of_composite(const AuditedTable *table, Datum composite)
 {
 	HeapTupleHeader header = DatumGetHeapTupleHeader(composite);
 	TupleDesc desc =
 		lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(header), HeapTupleHeaderGetTypMod(header));
 	Jv *image = row_image(
-		&(HeapTupleData){.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header}, desc);
+		table, &(HeapTupleData){.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header},
+		desc);
 
 	ReleaseTupleDesc(desc);
 	return image;
@@ -99,11 +100,14 @@ check_row(Row row, void *state)
 {
 	const Verification *verification = state;
 	const AuditedTable *table = verification->table;
-	const Jv *logged = row_json(row, 1);
-	Jv *actual = row.nulls[2] ? NULL : image_of_composite(row.values[2]);
+	Jv *logged = row_json(row, 1);
+	Jv *actual = row.nulls[2] ? NULL : image_of_composite(table, row.values[2]);
 
 	if (actual != NULL && table->extend != NULL)
 		table->extend(actual);
+	for (const char *const *column = table->former_columns;
+		 logged != NULL && column != NULL && *column != NULL; column++)
+		jv_remove(logged, *column);
 
 	if (actual == NULL && logged != NULL)
 		report(verification, row_bigint(row, 0), table->relation, "removed",
