@@ -7,7 +7,7 @@ PKG_CONFIG ?= pkg-config
 PG_RELEASE := $(word 2,$(shell $(PG_CONFIG) --version))
 
 # Objects of different PostgreSQL releases, or built with other flags, each get a folder.
-BUILD ?= build/pg$(PG_RELEASE)$(if $(WERROR),-werror)$(if $(SANITIZE),-sanitize)
+BUILD ?= build/pg$(PG_RELEASE)$(if $(WERROR),-werror)$(if $(ASSERTS),-asserts)$(if $(SANITIZE),-sanitize)
 TOP = .
 comma = ,
 
@@ -29,7 +29,7 @@ REGRESS_OPTS = --inputdir=test --outputdir=. --encoding=UTF8 --no-locale
 
 LIBRARIES = jansson avro-c libprotobuf-c libpcre2-8 $(if $(NO_HTTP),,libmicrohttpd gnutls)
 PG_CPPFLAGS := -Isrc -Ibuild/generated -isystem $(shell $(PG_CONFIG) --includedir-server) \
-	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
+	$(if $(ASSERTS),-DUSE_ASSERT_CHECKING=1) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 PG_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	-Wno-declaration-after-statement $(if $(WERROR),-Werror) \
 	$(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)
