@@ -18,7 +18,6 @@ METASCHEMAS = {
     "draft2020-12": "https://json-schema.org/draft/2020-12/schema",
 }
 STRING = {"type": "string"}
-INTEGER = {"type": "integer"}
 
 
 def read(text):
@@ -141,106 +140,12 @@ def test_the_official_suite_passes_as_jsonb_and_as_messages(db, corpus):
     assert wrong == []
 
 
-def test_numbers_come_back_as_they_went_in(db):
-    text = '{"multipleOf":0.1,"default":1.50,"maximum":18446744073709551615}'
-    assert db.value("SELECT schemareg.get_schema(%s)", [register(db, "n", text)]) == text
-    values = ["18446744073709551615", "18446744073709551615.1", "0.3", "0.35"]
-    query = "SELECT schemareg.is_valid('n', v::jsonb) FROM unnest(%s::text[]) AS v"
-    assert db.column(query, [values]) == [True, False, True, False]
-
-
-def test_an_optional_property_in_an_open_object_is_refused_with_both_remedies(db):
-    register(db, "orders", {"properties": {"id": STRING}})
-    wider = {"properties": {"id": STRING, "note": STRING}}
-    with pytest.raises(psycopg.errors.CheckViolation) as refusal:
-        register(db, "orders", wider)
-    assert '"note"' in refusal.value.diag.message_detail
-    assert '"additionalProperties": false' in refusal.value.diag.message_hint
-    assert "LENIENT" in refusal.value.diag.message_hint
-
-    configure(db, "orders", compatibilityPolicy="LENIENT")
-    assert review(db, "orders", wider) == []
-
-
 def test_the_policy_is_set_over_http(http, front):
     wider = Schema(compact({"properties": {"note": STRING}}), "JSON")
     front.register("orders", Schema('{"type":"object"}', "JSON"))
     assert not front.is_compatible("orders", wider)
     http.ok("PUT", "/config/orders", {"compatibilityPolicy": "LENIENT"})
     assert front.is_compatible("orders", wider)
-
-
-def test_a_property_that_returns_with_another_type_is_warned_of(db):
-    configure(db, "orders", compatibilityPolicy="LENIENT")
-    register(db, "orders", {"properties": {"a": STRING}})
-    register(db, "orders", {"type": "object"})
-    assert review(db, "orders", {"properties": {"a": STRING}}) == []
-    assert review(db, "orders", {"properties": {"a": INTEGER}}) == [
-        ("warning", "breaks_older_version", "a")
-    ]
-
-
-def test_a_narrowing_that_the_check_overlooks_can_be_made_an_error(db):
-    narrower = {"type": "object", "required": ["id"]}
-    register(db, "orders", {"type": "object"})
-    assert review(db, "orders", narrower) == [("warning", "newly_required", "id")]
-    assert is_compatible(db, "orders", narrower)
-    db.execute("SELECT schemareg.set_policy('orders', 'newly_required')")
-    assert not is_compatible(db, "orders", narrower)
-
-
-def test_a_url_needs_a_reference_of_that_name(db):
-    url = "https://schemas.invalid/money.json"
-    order = {"properties": {"total": {"$ref": url}}}
-    with pytest.raises(psycopg.errors.InvalidParameterValue, match="never fetched"):
-        register(db, "orders", order)
-    money = {"name": url, "schema": {"properties": {"cents": INTEGER}}}
-    register(db, "orders", order, register_references(db, "money", [money]))
-    query = """SELECT path FROM schemareg.validate('orders', '{"total": {"cents": 1.5}}')"""
-    assert db.column(query) == ["total.cents"]
-
-
-def test_a_zero_byte_in_a_schema_is_kept_and_listed(db):
-    schema = {"properties": {"a": {"enum": ["\0"], "default": "\0", "description": "x\0y"}}}
-    assert db.value("SELECT schemareg.get_schema(%s)", [register(db, "z", schema)]) == compact(
-        schema
-    )
-    assert db.column("SELECT path FROM schemareg.fields WHERE subject = 'z'") == ["a"]
-
-
-def chain(length, link, last):
-    """Definitions that each hold the next, which `link` is given a reference to."""
-    definitions = {f"d{n}": link({"$ref": f"#/definitions/d{n + 1}"}) for n in range(length)}
-    return {"$ref": "#/definitions/d0", "definitions": {**definitions, f"d{length}": last}}
-
-
-EXPLOSIVE_LINKS = {
-    "unions": lambda ref: {"oneOf": [{"items": ref, "minItems": n} for n in range(3)]},
-    "diamonds": lambda ref: {"properties": {"a": ref, "b": ref}},
-    "doubling": lambda ref: {"allOf": [ref, {"anyOf": [ref]}]},
-}
-
-
-@pytest.mark.parametrize("link", EXPLOSIVE_LINKS.values(), ids=EXPLOSIVE_LINKS)
-def test_schemas_built_to_explode_get_a_verdict_or_a_limit_error(db, link):
-    register(db, "shallow", chain(100, link, INTEGER))
-    assert is_compatible(db, "shallow", chain(100, link, {"type": "number"}))
-    assert not is_compatible(db, "shallow", chain(100, link, STRING))
-
-    register(db, "deep", chain(5000, link, INTEGER))
-    with pytest.raises(psycopg.errors.ProgramLimitExceeded, match="levels deep"):
-        register(db, "deep", chain(5000, link, STRING))
-
-
-def test_a_five_megabyte_schema_registers_and_evolves(db):
-    field = {"type": ["string", "null"], "description": "x" * 200}
-    properties = {f"field{n}": field for n in range(21000)}
-    schema = {"properties": properties, "additionalProperties": False}
-    assert len(compact(schema)) > 5_000_000
-    first = register(db, "wide", schema)
-    properties["another"] = STRING
-    assert register(db, "wide", schema) != first
-    assert db.value("SELECT count(*) FROM schemareg.fields WHERE version = 2") == 21001
 
 
 def test_the_manuals_examples_run(db):

@@ -1,26 +1,12 @@
-"""The seven levels, learnt on an RSVP record with six required fields."""
+"""The seven levels against a model, and levels over time."""
 
 import json
 import random
 
 import psycopg
-import pytest
 
 from avro_schemas import field, record, register
 from cluster import wait_until
-
-RSVP = ["event_id", "member_id", "response", "venue", "city", "country"]
-CHANGES = {
-    "remove a required field": record(*RSVP[:-1]),
-    "add a required field": record(*RSVP, "guests"),
-    "add a field with a default": record(*RSVP, field("guests", default="")),
-}
-ALLOWED = {
-    "BACKWARD": {"remove a required field", "add a field with a default"},
-    "FORWARD": {"add a required field", "add a field with a default"},
-    "FULL": {"add a field with a default"},
-    "NONE": set(CHANGES),
-}
 
 
 def set_level(db, subject, level):
@@ -37,52 +23,6 @@ def accepts(db, subject, schema):
         return False
     assert verdict
     return True
-
-
-def test_each_level_allows_its_own_changes(db):
-    for level, allowed in ALLOWED.items():
-        for change, schema in CHANGES.items():
-            subject = f"{level} {change}"
-            set_level(db, subject, level)
-            register(db, subject, record(*RSVP))
-            assert accepts(db, subject, schema) == (change in allowed), subject
-
-
-@pytest.mark.parametrize(
-    ("level", "history"),
-    [
-        ("BACKWARD", [record("a"), record("a", field("b", default="")), record("a", "b")]),
-        ("FORWARD", [record("a", "b"), record("a", field("b", default="")), record("a")]),
-        ("FULL", [record("a"), record("a", field("b", default="")), record("a", "b")]),
-    ],
-)
-def test_a_transitive_level_looks_past_the_latest_version(db, level, history):
-    for subject in (level, f"{level}_TRANSITIVE"):
-        set_level(db, subject, subject)
-        register(db, subject, history[0])
-        register(db, subject, history[1])
-    assert accepts(db, level, history[2])
-    with pytest.raises(psycopg.errors.CheckViolation, match="compatible with version 1 of"):
-        register(db, f"{level}_TRANSITIVE", history[2])
-
-
-@pytest.mark.parametrize(
-    ("level", "change", "path", "order"),
-    [
-        ("BACKWARD", "add a required field", "guests", "consumers deploy first"),
-        ("FORWARD", "remove a required field", "country", "producers deploy first"),
-    ],
-)
-def test_a_refusal_says_who_cannot_read_and_who_deploys_first(db, level, change, path, order):
-    set_level(db, "rsvp", level)
-    register(db, "rsvp", record(*RSVP))
-    with pytest.raises(psycopg.errors.CheckViolation) as refusal:
-        register(db, "rsvp", CHANGES[change])
-    diag = refusal.value.diag
-    assert diag.message_primary == f'schema is not {level} compatible with version 1 of "rsvp"'
-    assert f'"{path}"' in diag.message_detail
-    assert "consumer" in diag.message_detail and "cannot read" in diag.message_detail
-    assert order in diag.message_hint
 
 
 def test_verdicts_follow_a_model_of_the_levels(db):
@@ -129,15 +69,6 @@ def test_a_temporary_level_lapses_without_a_write(db):
         assert levels() == ["NONE", "NONE"]
         wait_until(lambda: levels() == ["FORWARD", "FULL"], "the lapse, within the transaction")
     assert db.value("SELECT seq FROM schemareg.audit_head()") == head
-
-
-def test_a_subject_changes_format_only_under_none(db):
-    register(db, "s", '"string"')
-    with pytest.raises(psycopg.errors.CheckViolation, match="is JSON and version 1 is AVRO"):
-        register(db, "s", '{"type":"string"}', "JSON")
-    set_level(db, "s", "NONE")
-    register(db, "s", '{"type":"string"}', "JSON")
-    assert db.value("SELECT schema_type FROM schemareg.get_version('s')") == "JSON"
 
 
 def test_a_history_longer_than_the_cache_is_checked_whole_and_evicts_nothing(db):

@@ -1,7 +1,10 @@
-"""The manual names all that users can call or set, and its links lead somewhere."""
+"""The manual names all that users can call or set, its links lead somewhere, and its examples run."""
 
 import re
 from pathlib import Path
+
+import pytest
+from psycopg import errors
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
@@ -49,3 +52,24 @@ def test_every_function_and_view_is_mentioned(db):
 def test_every_setting_is_mentioned(http_db):
     names = http_db.column("SELECT substr(name, 11) FROM pg_settings WHERE name ~ '^schemareg[.]'")
     assert unmentioned(names) == []
+
+
+def examples(page):
+    return re.findall(r"```\w*\n(.*?)\n```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def test_the_protobuf_example_gives_the_findings_shown(db):
+    register, review = examples("protobuf.md")[0].split("\n\n")
+    db.execute(register)
+    assert {row for row in db.rows(review) if row[0] != "info"} == {
+        ("error", "field_scalar_kind_changed", "id"),
+        ("warning", "lossy_promotion", "total"),
+        ("warning", "number_not_reserved", "note"),
+    }
+
+
+def test_the_outbox_example_gives_the_error_shown(db):
+    script, shown = examples("messages.md")[:2]
+    with pytest.raises(errors.CheckViolation) as caught:
+        db.execute(script)
+    assert f"ERROR:  {caught.value}" == shown

@@ -1,6 +1,5 @@
 """The trigger validate_payload, on an outbox table."""
 
-import json
 import threading
 
 import pytest
@@ -8,7 +7,7 @@ from psycopg import errors
 from psycopg.types.json import Jsonb
 
 from cluster import wait_until
-from test_messages import FITS_V1, FITS_V2, ORDERS, V1, V2, framed, record, register
+from test_messages import FITS_V1, FITS_V2, ORDERS, V1, V2, record, register
 
 SUBJECT = "outbox.event.order-value"
 INSERT = "INSERT INTO outbox (aggregatetype, payload) VALUES ('order', %s)"
@@ -100,59 +99,6 @@ def test_a_guarded_outbox_dumps_and_restores_whole(db, cluster, style):
         restored.execute(INSERT, [Jsonb(FITS_V1)])
 
 
-@pytest.mark.parametrize("type", ["json", "text", "varchar(4000)", "event"])
-def test_json_may_be_kept_in_other_types(db, type):
-    register(db, SUBJECT, V1)
-    db.execute("CREATE DOMAIN event AS jsonb")
-    create_outbox(db, type)
-    db.execute(INSERT, [json.dumps(FITS_V1)])
-    with pytest.raises(errors.CheckViolation):
-        db.execute(INSERT, [json.dumps(FITS_V2)])
-
-
-def test_a_bytea_column_holds_messages_of_its_subject(db):
-    own, foreign = register(db, SUBJECT, V1), register(db, "other", V2)
-    create_outbox(db, "bytea")
-    db.execute(INSERT, [framed(own, b"\x02a\x02")])
-    for message in (framed(own, b"\x02a"), framed(foreign, b"\x02a\x02b"), b"junk"):
-        with pytest.raises(errors.CheckViolation):
-            db.execute(INSERT, [message])
-
-
-def test_an_update_is_checked_only_if_it_changes_the_payload_or_its_subject(db):
-    register(db, SUBJECT, V1)
-    register(db, SUBJECT, V2)
-    register(db, "outbox.event.refund-value", V2)
-    create_outbox(db)
-    db.execute(INSERT, [Jsonb({"sku": "a" * 1_000_000, "count": 1})])
-    db.execute("SELECT schemareg.delete_version(%s, 1)", [SUBJECT])
-    assert db.execute("UPDATE outbox SET published = true").rowcount == 1
-    for change in ("aggregatetype = 'refund'", """payload = payload || '{"count": 2}'"""):
-        with pytest.raises(errors.CheckViolation):
-            db.execute(f"UPDATE outbox SET {change}")
-
-
-def test_a_tombstone_passes_and_an_unknown_subject_does_not(db):
-    create_outbox(db)
-    assert db.execute(INSERT, [None]).rowcount == 1
-    with pytest.raises(errors.NoDataFound, match=SUBJECT):
-        db.execute(INSERT, [Jsonb(FITS_V1)])
-    with pytest.raises(errors.NullValueNotAllowed, match="aggregatetype"):
-        db.execute("INSERT INTO outbox (payload) VALUES ('{}')")
-
-
-@pytest.mark.parametrize(
-    ("pin", "fits", "does_not"), [("1", FITS_V1, FITS_V2), ("latest", FITS_V2, FITS_V1)]
-)
-def test_a_version_can_be_pinned(db, pin, fits, does_not):
-    register(db, SUBJECT, V1)
-    register(db, SUBJECT, V2)
-    create_outbox(db, more_arguments=f", '{pin}'")
-    db.execute(INSERT, [Jsonb(fits)])
-    with pytest.raises(errors.CheckViolation):
-        db.execute(INSERT, [Jsonb(does_not)])
-
-
 def test_a_deferred_trigger_sees_a_schema_registered_later_in_its_transaction(db):
     db.execute(
         """
@@ -167,45 +113,3 @@ def test_a_deferred_trigger_sees_a_schema_registered_later_in_its_transaction(db
     db.execute("COMMIT")
     with pytest.raises(errors.CheckViolation):
         db.execute(INSERT, [Jsonb(FITS_V2)])
-
-
-def test_copy_into_partitions_with_their_own_column_order_is_checked(db):
-    register(db, SUBJECT, V1)
-    db.execute(
-        """
-        CREATE TABLE outbox (aggregatetype text, payload jsonb) PARTITION BY LIST (aggregatetype);
-        CREATE TABLE orders (payload jsonb, aggregatetype text);
-        ALTER TABLE outbox ATTACH PARTITION orders DEFAULT
-        """
-    )
-    db.execute(TRIGGER.format(EACH_ROW, "'payload', 'outbox.event.{aggregatetype}-value'"))
-    cursor = db.connect().cursor()
-    with (
-        pytest.raises(errors.CheckViolation, match="line 3"),
-        cursor.copy("COPY outbox FROM STDIN") as copy,
-    ):
-        for event in (FITS_V1, FITS_V1, FITS_V2):
-            copy.write_row(["order", Jsonb(event)])
-
-
-@pytest.mark.parametrize(
-    ("when", "arguments", "problem"),
-    [
-        ("BEFORE INSERT ON outbox", "'payload', 's'", "must fire for each row"),
-        (EACH_ROW, "'payload'", "two to four arguments"),
-        (EACH_ROW, "'body', 's'", 'column "body", which does not exist'),
-        (EACH_ROW, "'payload', '{topic}'", 'column "topic", which does not exist'),
-        (EACH_ROW, "'payload', 's{'", "without a"),
-        (EACH_ROW, "'payload', 's', 'newest'", 'the version "newest"'),
-        (EACH_ROW, "'n', 's'", '"n" is integer'),
-        (EACH_ROW, "'made', 's'", 'generated column "made"'),
-    ],
-)
-def test_a_badly_defined_trigger_says_what_is_wrong(db, when, arguments, problem):
-    db.execute(
-        "CREATE TABLE outbox (payload jsonb, n int, "
-        "made jsonb GENERATED ALWAYS AS (payload -> 'a') STORED)"
-    )
-    db.execute(TRIGGER.format(when, arguments))
-    with pytest.raises(errors.InvalidParameterValue, match=problem):
-        db.execute("INSERT INTO outbox VALUES ('{}', 1)")

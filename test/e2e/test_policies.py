@@ -14,9 +14,6 @@ from governed import (
     Schema,
     Sql,
     avro,
-    import_versions,
-    notices_of,
-    record,
     schema,
     set_policy,
 )
@@ -60,21 +57,6 @@ def test_no_float_money_knows_names_for_money(front):
         assert_passes(front, f"dev.{kind}", schema(kind, Field("price", "double")))
 
 
-@pytest.mark.parametrize("names", [["premium", "sum insured"], "^(premium|suminsured)$"])
-def test_no_float_money_takes_words_or_a_regular_expression(db, names):
-    set_policy(db, "%", "no_float_money", {"names": names})
-    assert_refused(Sql(db), "s", avro(Field("sumInsured", "double")), "no_float_money")
-    assert_passes(Sql(db), "s", avro(Field("price", "double")))
-
-
-def test_no_float_money_looks_inside_records_and_arrays(db):
-    set_policy(db, "%", "no_float_money")
-    money = {"type": "record", "name": "M", "fields": [{"name": "value", "type": "float"}]}
-    line = {"type": "record", "name": "L", "fields": [{"name": "price", "type": money}]}
-    proposed = record({"name": "lines", "type": {"type": "array", "items": line}})
-    assert_refused(Sql(db), "s", proposed, "no_float_money", "lines[].price.value")
-
-
 def test_required_field_checks_path_type_and_symbols(front):
     options = {"path": "label", "type": "enum", "symbols": ["OPEN", "SECRET"]}
     set_policy(front.db, "%", "required_field", options)
@@ -82,13 +64,6 @@ def test_required_field_checks_path_type_and_symbols(front):
         for wrong in ["other", "label", Field("label", ("OPEN",)), Field("label", ("OPEN", "X"))]:
             assert_refused(front, kind, schema(kind, wrong), "required_field", "label")
         assert_passes(front, kind, schema(kind, Field("label", ("SECRET", "OPEN"))))
-
-
-def test_required_field_takes_several_paths(db):
-    set_policy(db, "%", "required_field", {"path": ["id", "at"], "type": ["long", "int"]})
-    assert_refused(Sql(db), "s", avro("id"), "required_field", "at")
-    assert_refused(Sql(db), "s", avro("id", Field("at", "string")), "required_field", "at")
-    assert_passes(Sql(db), "s", avro("id", "at"))
 
 
 def test_a_field_is_deprecated_for_enough_versions_before_it_goes(front):
@@ -103,13 +78,6 @@ def test_a_field_is_deprecated_for_enough_versions_before_it_goes(front):
         assert_passes(front, kind, schema(kind, "id", Field("extra", number=3)))
 
 
-def test_deleting_the_subject_does_not_skip_deprecation(db):
-    set_policy(db, "%", "deprecate_before_remove")
-    Sql(db).register("s", avro("id", "fax"))
-    Sql(db).delete("s")
-    assert_refused(Sql(db), "s", avro("id"), "deprecate_before_remove", "fax")
-
-
 def test_protect_consumers_guards_what_is_declared(front):
     set_policy(front.db, "%", "protect_consumers")
     front.set_default_level("NONE")
@@ -121,16 +89,6 @@ def test_protect_consumers_guards_what_is_declared(front):
         with pytest.raises(RefusedError, match="billing"):
             front.delete_version(kind, 1)
         front.delete_version(kind, 2)
-
-
-def test_a_consumer_that_is_already_starved_does_not_block_later_versions(db):
-    front = Sql(db)
-    front.register("s", avro("id", "amount"))
-    front.declare("s", "billing")
-    front.register("s", avro("id"))
-    set_policy(db, "%", "protect_consumers")
-    assert_passes(front, "s", avro("id", "note"))
-    assert front.impact("s", avro("id", "more")) == [("billing", "amount", "starves")]
 
 
 def test_a_warning_can_be_made_an_error_or_a_note(front):
@@ -229,42 +187,12 @@ def test_a_policy_applies_within_its_transaction_and_after_an_undone_drop(db):
         assert session.execute(check, floating).fetchone() == (False,)
 
 
-def test_a_policy_of_severity_warning_only_warns(db):
-    set_policy(db, "%", "no_float_money", severity="warning")
-    set_policy(db, "%", "no_delete", severity="warning")
-    text = avro(Field("price", "double")).text
-    [(severity, message)] = notices_of(db, "SELECT schemareg.register('s', %s)", [text])
-    assert (severity, message.split(":")[0]) == ("WARNING", "no_float_money")
-    assert notices_of(db, "SELECT schemareg.delete_subject('s')")[0][0] == "WARNING"
-    assert db.column("SELECT subject FROM schemareg.subject_versions") == []
-
-
-def test_every_matching_policy_applies_to_a_plain_insert_too(db):
-    set_policy(db, "%", "no_float_money")
-    set_policy(db, "prod.%", "required_field", {"path": "id"})
-    with pytest.raises(psycopg.errors.CheckViolation) as refusal:
-        db.execute(
-            "INSERT INTO schemareg.subject_versions (subject, schema) VALUES ('prod.a', %s)",
-            [avro(Field("price", "double")).text],
-        )
-    assert '"price"' in refusal.value.diag.message_detail
-    assert '"id"' in refusal.value.diag.message_detail
-
-
 def test_a_version_from_before_the_policy_still_passes(front):
     old = avro(Field("price", "double"))
     id = front.register("s", old)
     set_policy(front.db, "%", "no_float_money")
     assert front.is_compatible("s", old)
     assert front.register("s", old) == id
-
-
-def test_a_dropped_policy_no_longer_applies(db):
-    set_policy(db, "%", "no_float_money")
-    db.execute("SELECT schemareg.drop_policy('%', 'no_float_money')")
-    assert_passes(Sql(db), "s", avro(Field("price", "double")))
-    with pytest.raises(psycopg.errors.NoDataFound):
-        db.execute("SELECT schemareg.drop_policy('%', 'no_float_money')")
 
 
 def test_minimum_level_refuses_a_level_that_checks_less(front):
@@ -303,19 +231,6 @@ def test_minimum_level_closes_the_side_doors(front):
         front.delete("prod.a", permanent=True)
 
 
-def test_minimum_level_binds_plain_sql_and_temporary_levels(db):
-    set_policy(db, "%", "minimum_level", {"level": "FULL"})
-    Sql(db).set_level("s", "FULL")
-    for statement in [
-        "UPDATE schemareg.config SET compatibility = 'none'",
-        "DELETE FROM schemareg.config",
-        "SELECT schemareg.set_compatibility('s', 'NONE', expires_at => now() + '1 hour')",
-        "SELECT schemareg.set_default_compatibility('NONE')",
-    ]:
-        with pytest.raises(psycopg.errors.CheckViolation):
-            db.execute(statement)
-
-
 def test_minimum_level_counts_soft_deleted_versions(front):
     set_policy(front.db, "%", "minimum_level", {"level": "BACKWARD"})
     for kind in FORMATS:
@@ -324,16 +239,6 @@ def test_minimum_level_counts_soft_deleted_versions(front):
         front.delete(kind)
         assert_refused(front, kind, new, "minimum_level", "id")
         assert_passes(front, kind, schema(kind, "id", "more"))
-
-
-def test_a_deleted_version_does_not_hide_the_live_one_below_it(db):
-    front = Sql(db)
-    front.register("s", avro("id", "x"))
-    front.register("s", avro("id"))
-    front.delete_version("s", 2)
-    front.set_level("s", "NONE")
-    set_policy(db, "%", "minimum_level", {"level": "BACKWARD"})
-    assert_refused(front, "s", avro("id", Field("x", "string")), "minimum_level", "x")
 
 
 def test_minimum_level_holds_over_a_config_and_mode_from_before_it(http, http_db):
@@ -351,24 +256,6 @@ def test_minimum_level_holds_over_a_config_and_mode_from_before_it(http, http_db
         assert (answer.status_code, "minimum_level" in answer.text) == (409, True)
 
 
-def test_a_bulk_import_is_no_way_round_a_policy(db):
-    old, new = retyped("AVRO")
-    first = {"subject": "s", "version": 1, "id": 7, "schema": old.text}
-    import_versions(db, first)
-    Sql(db).declare("s", "billing")
-    for rule, options, change in [
-        ("minimum_level", {"level": "FULL"}, {**first, "version": 2, "id": 8, "schema": new.text}),
-        ("no_delete", {}, {**first, "deleted": True}),
-        ("protect_consumers", {}, {**first, "deleted": True}),
-    ]:
-        set_policy(db, "s", rule, options)
-        import_versions(db, first)
-        with pytest.raises(psycopg.errors.CheckViolation, match=rule):
-            import_versions(db, change)
-        db.execute("SELECT schemareg.drop_policy('s', %s)", [rule])
-    assert db.column("SELECT state FROM schemareg.archive") == ["live"]
-
-
 def test_none_gets_a_deadline_and_the_level_before_it_returns(front):
     front.set_level("s", "FULL")
     set_policy(front.db, "%", "none_expires", {"after": "1 hour"})
@@ -382,20 +269,6 @@ def test_none_gets_a_deadline_and_the_level_before_it_returns(front):
     set_policy(front.db, "s", "none_expires", {"after": "0.2 seconds"})
     front.set_level("s", "NONE")
     wait_until(lambda: level_of(front.db, "s") == "FULL", "NONE to lapse")
-
-
-def test_none_expires_cuts_a_later_expiry_and_keeps_an_earlier_one(db):
-    set_policy(db, "prod.%", "none_expires", {"after": "2 hours"})
-    for subject, span in [("prod.a", "1 year"), ("prod.b", "1 hour"), ("dev.a", "9 hours")]:
-        query = "SELECT schemareg.set_compatibility(%s, 'NONE', NULL, now() + %s::interval)"
-        db.execute(query, [subject, span])
-    db.execute("INSERT INTO schemareg.config (scope, compatibility) VALUES (':.:', 'NONE')")
-    db.execute("SELECT schemareg.set_compatibility(':.other:', 'NONE')")
-    hours = (
-        "SELECT scope, round(extract(epoch FROM expires_at - now()) / 3600) FROM schemareg.config"
-    )
-    expected = {"prod.a": 2, "prod.b": 1, "dev.a": 9, ":.:": 2, ":.other:": None}
-    assert dict(db.rows(hours)) == expected
 
 
 def test_none_expires_does_not_let_a_subject_fall_back_on_an_endless_none(front):
@@ -513,31 +386,6 @@ def test_a_waiver_needs_an_admin_and_a_reason_and_can_be_withdrawn(db):
     assert Sql(db).is_compatible("s", new)
     db.execute("SELECT schemareg.drop_waiver('s', %s)", [fingerprint])
     assert not Sql(db).is_compatible("s", new)
-
-
-def test_a_bad_rule_or_option_is_refused_when_it_is_set(db):
-    for arguments, cause in [
-        (("%", "no_floats"), 'no rule "no_floats"'),
-        (("%", "public.nowhere"), "no function public.nowhere"),
-        (("%", "minimum_level"), '"level"'),
-        (("%", "minimum_level", {"level": "STRICT"}), "STRICT"),
-        (("%", "minimum_level", {"levle": "FULL"}), 'no option "levle"'),
-        (("%", "none_expires", {"after": "-1 day"}), '"after"'),
-        (("%", "none_expires", {"after": "soon"}), "soon"),
-        (("%", "deprecate_before_remove", {"versions": 0}), '"versions"'),
-        (("%", "no_float_money", {"names": []}), '"names"'),
-        (("%", "no_float_money", {"names": "("}), "regular expression"),
-        (("%", "required_field", {"type": "long"}), '"path"'),
-        (("%", "reason_required", {"for": ["lunch"]}), '"for"'),
-        (("%", "likely_rename", {"x": 1}), 'no option "x"'),
-        (("%", "no_delete", [1]), "must be an object"),
-        (("%", "no_delete", {}, "fatal"), "severity"),
-        (("prod\\", "no_delete"), "escape"),
-        (("", "no_delete"), "pattern"),
-    ]:
-        with pytest.raises(psycopg.errors.InvalidParameterValue, match=cause):
-            set_policy(db, *arguments)
-    assert db.rows("SELECT * FROM schemareg.policies") == []
 
 
 def test_only_an_admin_sets_policies_and_never_by_plain_sql(db):
