@@ -1,4 +1,4 @@
-"""The manual names all that users can call or set, its links lead somewhere, and its examples run."""
+"""The manual names all that users can call or set, its links hold, and its examples run."""
 
 import re
 from pathlib import Path
