@@ -223,11 +223,11 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(old, login=None, tls=None, **options):
+def serving(old, login=None, tls=None, handler=Handler, **options):
     """Serve the registry on a loopback port, and give its URL.  It "needs" certain headers."""
     needs = {"Authorization": "Basic " + base64.b64encode(login.encode()).decode()} if login else {}
     defaults = {"release": 8, "needs": needs, "page_size": 1000, "startup_level": "BACKWARD"}
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         vars(server).update(defaults | {"old": old, "drops": lambda _: False} | options)
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)

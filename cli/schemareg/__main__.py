@@ -1,0 +1,5 @@
+"""python -m schemareg"""
+
+from schemareg.main import main
+
+main()

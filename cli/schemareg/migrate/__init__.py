@@ -1,0 +1,1 @@
+"""Copying a Confluent-compatible registry into PostgreSQL, or back out, with its ids."""
