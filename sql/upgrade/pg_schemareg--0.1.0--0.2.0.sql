@@ -4,9 +4,11 @@
 \ir ../42_replication.sql
 \ir ../52_consumers.sql
 \ir ../84_api_writes.sql
+\ir ../43_derived.sql
 
 -- Every upgrade ends with these, which act on what it has added above.
 \ir owner.sql
 \ir ../90_guards.sql
 \ir ../91_replica_guards.sql
 \ir ../92_default_grants.sql
+SELECT schemareg.rebuild_derived();

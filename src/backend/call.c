@@ -10,10 +10,17 @@
 #include "backend/jsonb.h"
 #include "backend/refusal.h"
 
+/* An earlier release's declaration of a function, or an overload, may have fewer arguments. */
+static bool
+is_absent(FunctionCallInfo fcinfo, int n)
+{
+	return n >= PG_NARGS() || PG_ARGISNULL(n);
+}
+
 Datum
 required_datum(FunctionCallInfo fcinfo, int n, const char *name)
 {
-	if (PG_ARGISNULL(n))
+	if (is_absent(fcinfo, n))
 		refuse(REFUSE_NULL_ARGUMENT, name);
 	return PG_GETARG_DATUM(n);
 }
@@ -35,17 +42,17 @@ required_trigger(FunctionCallInfo fcinfo)
 char *
 optional_text(FunctionCallInfo fcinfo, int n)
 {
-	return PG_ARGISNULL(n) ? NULL : TextDatumGetCString(PG_GETARG_DATUM(n));
+	return is_absent(fcinfo, n) ? NULL : TextDatumGetCString(PG_GETARG_DATUM(n));
 }
 
 Jv *
 optional_json(FunctionCallInfo fcinfo, int n)
 {
-	return PG_ARGISNULL(n) ? NULL : jv_from_jsonb(PG_GETARG_DATUM(n));
+	return is_absent(fcinfo, n) ? NULL : jv_from_jsonb(PG_GETARG_DATUM(n));
 }
 
 bool
 optional_bool(FunctionCallInfo fcinfo, int n)
 {
-	return !PG_ARGISNULL(n) && PG_GETARG_BOOL(n);
+	return !is_absent(fcinfo, n) && PG_GETARG_BOOL(n);
 }

@@ -161,6 +161,13 @@ static const RefusalKind kinds[] = {
 							ERRCODE_INSUFFICIENT_PRIVILEGE,
 							40301,
 							{.message = "$1"}},
+	[REFUSE_NEEDS_UPDATE] =
+		{"needs_update",
+		 ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+		 50301,
+		 {"pg_schemareg is at version $1 in this database, and its library at $2: "
+		  "run ALTER EXTENSION pg_schemareg UPDATE",
+		  .hint = "If the library is the older of the two, install the new files and restart."}},
 };
 
 /* PostgreSQL's own errors, by SQLSTATE or by its class.  The first match counts. */

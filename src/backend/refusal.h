@@ -37,6 +37,7 @@ typedef enum Refusal
 	REFUSE_INVALID_PAYLOAD,		/* message */
 	REFUSE_NOT_FOUND,			/* message; for what Confluent does not have */
 	REFUSE_NOT_ALLOWED,			/* message */
+	REFUSE_NEEDS_UPDATE,		/* the database's release, the library's */
 } Refusal;
 
 typedef struct Wording

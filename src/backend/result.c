@@ -21,6 +21,7 @@
 #include "utils/typcache.h"
 
 #include "backend/datum.h"
+#include "backend/release.h"
 #include "backend/result.h"
 
 struct ResultSet
@@ -97,9 +98,10 @@ declared_columns(const char *name)
 			desc = build_function_result_tupdesc_t(function);
 	}
 	ReleaseSysCacheList(functions);
-	if (desc == NULL)
-		elog(ERROR, "no view or function schemareg.%s declares the columns of a result", name);
-	return desc;
+	if (desc != NULL)
+		return desc;
+	require_current_sql();
+	elog(ERROR, "no view or function schemareg.%s declares the columns of a result", name);
 }
 
 ResultSet *

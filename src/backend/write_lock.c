@@ -22,6 +22,7 @@
 #include "backend/changes.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "backend/release.h"
 #include "backend/write_lock.h"
 
 /* Bounds how long a reader's commit holds the lock. */
@@ -92,6 +93,7 @@ require_writable_transaction(void)
 		refuse(REFUSE_NOT_ALLOWED, "a rule or an audit hook cannot change the registry");
 	PreventCommandIfReadOnly("a change to the registry");
 	PreventCommandIfParallelMode("a change to the registry");
+	require_current_sql();
 }
 
 static void watch_transactions(void);

@@ -21,7 +21,7 @@ static void
 add_dependencies(Closure *closure, const Jv *references, Versions targets)
 {
 	host_check();
-	if (references != NULL && references->count != targets.count)
+	if (references != NULL && (references->kind != JV_ARRAY || references->count != targets.count))
 		elog(ERROR, "a referenced version is missing from schemareg.versions");
 
 	for (int i = 0; references != NULL && i < targets.count; i++)
@@ -29,6 +29,8 @@ add_dependencies(Closure *closure, const Jv *references, Versions targets)
 		const char *name = jv_get_text(references->items[i], "name");
 		const Version *target = targets.items[i];
 
+		if (name == NULL)
+			elog(ERROR, "a reference in schemareg.schemas has no name");
 		if (target->content.format != closure->format || target->content.text == NULL)
 			host_raise(FAULT_INVALID_SCHEMA, "reference \"%s\" names version %d of \"%s\", %s",
 					   name, target->version, target->subject,

@@ -13,6 +13,7 @@
 #include "backend/digest.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "backend/release.h"
 #include "catalog/store.h"
 
 /* Live, or soft-deleted as well if the boolean argument is true. */
@@ -156,6 +157,10 @@ newest_first(const void *a, const void *b)
 Versions
 store_with_identity(const char *subject, int64 identity, VersionState up_to)
 {
+	/* Until the update, the identities are those that another release computed. */
+	if (!sql_is_current())
+		return store_history(subject, up_to);
+
 	/*
 	 * Written so that the index on the version's number cannot be chosen instead.
 	 * There is seldom more than one row, so a Sort node is not worth starting.

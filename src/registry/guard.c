@@ -11,19 +11,23 @@
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "commands/trigger.h"
+#include "executor/executor.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "replication/logicalworker.h"
 #include "replication/origin.h"
 #include "utils/acl.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/tuplestore.h"
 
 #include "audit/audit.h"
 #include "backend/call.h"
 #include "backend/changes.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "registry/derived.h"
 
 /* Anyone may put these functions on a table of their own, which must not reach the log. */
 static TriggerData *
@@ -254,4 +258,43 @@ schemareg_audit_erasure(PG_FUNCTION_ARGS)
 
 	audit_append(&head, &change);
 	return PointerGetDatum(with_audit_seq(trigger->tg_newtuple, desc, change.seq));
+}
+
+/* AFTER each statement that inserts into versions or schemas, with the new rows. */
+PG_FUNCTION_INFO_V1(schemareg_derive_restored);
+Datum
+schemareg_derive_restored(PG_FUNCTION_ARGS)
+{
+	const TriggerData *trigger = trigger_on_own_table(fcinfo);
+	TupleDesc desc = RelationGetDescr(trigger->tg_relation);
+
+	if (operation_is_open())
+		return PointerGetDatum(NULL);
+
+	int column = SPI_fnumber(desc, "id");
+
+	if (trigger->tg_newtable == NULL || column <= 0)
+		elog(ERROR, "trigger \"%s\" needs the new rows' ids", trigger->tg_trigger->tgname);
+
+	ArrayBuildState *ids = initArrayResult(INT4OID, CurrentMemoryContext, false);
+	TupleTableSlot *slot = MakeSingleTupleTableSlot(desc, &TTSOpsMinimalTuple);
+
+	/* Other triggers may read the same rows, so this takes a position of its own. */
+	tuplestore_select_read_pointer(
+		trigger->tg_newtable,
+		tuplestore_alloc_read_pointer(trigger->tg_newtable, EXEC_FLAG_REWIND));
+	tuplestore_rescan(trigger->tg_newtable);
+	while (tuplestore_gettupleslot(trigger->tg_newtable, true, false, slot))
+	{
+		bool is_null;
+		Datum id = slot_getattr(slot, column, &is_null);
+
+		accumArrayResult(ids, id, is_null, INT4OID, CurrentMemoryContext);
+	}
+	ExecDropSingleTupleTableSlot(slot);
+
+	operation_begin();
+	derived_after_restore((Arg){INT4ARRAYOID, makeArrayResult(ids, CurrentMemoryContext), false});
+	operation_end();
+	return PointerGetDatum(NULL);
 }

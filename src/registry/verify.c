@@ -14,6 +14,8 @@
 #include "backend/call.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "backend/release.h"
+#include "registry/derived.h"
 #include "backend/result.h"
 
 typedef struct Verification
@@ -172,6 +174,15 @@ check_schemas(Verification *verification)
 		"(SELECT FROM schemareg.versions v WHERE v.id = s.id AND v.context = s.context)");
 }
 
+static void
+report_stale(const Version *version, const char *relation, const char *what, void *state)
+{
+	report(state, 0, relation, "stale",
+		   psprintf("The %s of version %d of \"%s\" does not follow from its schema. "
+					"schemareg.rebuild_derived() computes it again.",
+					what, version->version, version->subject));
+}
+
 PG_FUNCTION_INFO_V1(schemareg_verify_audit);
 Datum
 schemareg_verify_audit(PG_FUNCTION_ARGS)
@@ -179,6 +190,7 @@ schemareg_verify_audit(PG_FUNCTION_ARGS)
 	Verification verification = {.result = result_of_call(fcinfo)};
 
 	operation_begin();
+	require_current_sql();
 	if (!PG_ARGISNULL(0) || !PG_ARGISNULL(1))
 		check_head(&verification, (Arg){INT8OID, required_datum(fcinfo, 0, "head_seq"), false},
 				   (Arg){BYTEAOID, required_datum(fcinfo, 1, "head_hash"), false});
@@ -191,6 +203,7 @@ schemareg_verify_audit(PG_FUNCTION_ARGS)
 		 verification.table++)
 		QUERY_EACH(check_row, &verification, comparison_for(verification.table));
 	check_schemas(&verification);
+	derived_check(report_stale, &verification);
 	operation_end();
 	return (Datum) 0;
 }

@@ -5,6 +5,8 @@ import pytest
 # Rows that carry their audit position are taken as a restore, which is quick.  Half of the
 # versions are in the subject "deep", and the rest in subjects of five, some of them in a context.
 FILL = """
+    ALTER TABLE schemareg.versions DISABLE TRIGGER derive;
+
     INSERT INTO schemareg.schemas (id, context, guid, schema_type, schema, sha256, ref_keys,
                                    audit_seq)
     SELECT n, CASE WHEN n > {count} * 0.9 THEN '.c' ELSE '.' END, md5(n::text)::uuid, 'AVRO',
