@@ -17,20 +17,20 @@
 #include "governance/policy.h"
 
 /* What is in effect for a scope, now and from "until" on. */
-typedef struct Stance
+typedef struct EffectiveConfig
 {
 	const Level *now;
 	const Level *later;
 	TimestampTz until; /* 0 without a temporary level */
 	const Jv *settings;
-} Stance;
+} EffectiveConfig;
 
-typedef struct HeirSearch
+typedef struct InheritanceCheck
 {
 	Subject scope;
-	bool by_config; /* a subject with a nearer config record is no heir */
+	bool by_config; /* a subject with a nearer config record does not inherit */
 	bool found;
-} HeirSearch;
+} InheritanceCheck;
 
 static bool
 is_none(const Level *level)
@@ -45,35 +45,35 @@ is_global(Subject scope)
 }
 
 /* "record" is the scope's own, or NULL. */
-static Stance
-stance_of(Subject scope, const Config *record)
+static EffectiveConfig
+effective_config(Subject scope, const Config *record)
 {
 	const Level *builtin = level_named("BACKWARD");
-	Stance stance = {builtin, builtin, 0, jv_object()};
+	EffectiveConfig effective = {builtin, builtin, 0, jv_object()};
 
 	if (!is_global(scope))
 	{
 		Subject parent = subject_of(scope.name[0] != '\0' ? scope.context : GLOBAL_CONTEXT, "");
 
-		stance = stance_of(parent, config_record(parent));
+		effective = effective_config(parent, config_record(parent));
 	}
 	if (record == NULL)
-		return stance;
+		return effective;
 
 	if (record->temporary == NULL || record->permanent != NULL || record->settings->count > 0)
-		stance.later = record->permanent != NULL ? record->permanent : builtin;
-	return (Stance){record->level, stance.later, record->expires_at, record->settings};
+		effective.later = record->permanent != NULL ? record->permanent : builtin;
+	return (EffectiveConfig){record->level, effective.later, record->expires_at, record->settings};
 }
 
 static const Level *
-level_at(Stance stance, TimestampTz time)
+level_at(EffectiveConfig effective, TimestampTz time)
 {
-	return time < stance.until ? stance.now : stance.later;
+	return time < effective.until ? effective.now : effective.later;
 }
 
 /* The first level that checks less than the one it replaces, at any time from now on, or NULL. */
 static const Level *
-looser_level(Stance before, Stance after, const Level *only_below)
+looser_level(EffectiveConfig before, EffectiveConfig after, const Level *only_below)
 {
 	const TimestampTz times[] = {0, before.until, after.until};
 
@@ -89,35 +89,35 @@ looser_level(Stance before, Stance after, const Level *only_below)
 }
 
 static bool
-gains_setting(Stance before, Stance after, const char *key)
+gains_setting(EffectiveConfig before, EffectiveConfig after, const char *key)
 {
 	const Jv *value = jv_get(after.settings, key);
 
 	return value != NULL && !jv_equal(value, jv_get(before.settings, key));
 }
 
-static Stance
-stance_through_alias(Subject scope, Stance stance)
+static EffectiveConfig
+effective_through_alias(Subject scope, EffectiveConfig effective)
 {
-	const char *alias = jv_get_text(stance.settings, "alias");
+	const char *alias = jv_get_text(effective.settings, "alias");
 
 	if (alias == NULL || scope.name[0] == '\0')
-		return stance;
+		return effective;
 
 	Subject target = subject_parse_in(scope.context, alias);
 
-	return stance_of(target, config_record(target));
+	return effective_config(target, config_record(target));
 }
 
 static bool
-is_loosening(Subject scope, Stance before, Stance after)
+is_loosening(Subject scope, EffectiveConfig before, EffectiveConfig after)
 {
 	/* An alias leaves the subject's own history behind. */
 	if (gains_setting(before, after, "alias") && store_has_subject(scope.qualified, STATE_LIVE))
 		return true;
 
-	before = stance_through_alias(scope, before);
-	after = stance_through_alias(scope, after);
+	before = effective_through_alias(scope, before);
+	after = effective_through_alias(scope, after);
 	return looser_level(before, after, NULL) != NULL ||
 		   gains_setting(before, after, "compatibilityGroup") ||
 		   (gains_setting(before, after, "compatibilityPolicy") &&
@@ -125,9 +125,9 @@ is_loosening(Subject scope, Stance before, Stance after)
 }
 
 static bool
-visit_possible_heir(Row row, void *state)
+note_if_inheriting(Row row, void *state)
 {
-	HeirSearch *search = state;
+	InheritanceCheck *search = state;
 	Subject subject = subject_parse(row_text(row, 0));
 
 	if (!is_global(search->scope) && strcmp(subject.context, search->scope.context) != 0)
@@ -146,10 +146,10 @@ visit_possible_heir(Row row, void *state)
 static bool
 minimum_binds(const Policy *policy, Subject scope, bool by_config)
 {
-	HeirSearch search = {scope, by_config, pattern_matches(policy->pattern, scope.qualified)};
+	InheritanceCheck search = {scope, by_config, pattern_matches(policy->pattern, scope.qualified)};
 
 	if (!search.found && scope.name[0] == '\0')
-		QUERY_EACH(visit_possible_heir, &search,
+		QUERY_EACH(note_if_inheriting, &search,
 				   "SELECT DISTINCT subject FROM schemareg.versions "
 				   "WHERE subject LIKE $1 AND state <> 'purged'",
 				   arg_text(policy->pattern));
@@ -174,8 +174,8 @@ level_set_below(const Change *change, const Level *minimum)
 }
 
 static void
-hold_to_minimum(const Policy *policy, const Change *change, Subject scope, Stance before,
-				Stance after)
+hold_to_minimum(const Policy *policy, const Change *change, Subject scope, EffectiveConfig before,
+				EffectiveConfig after)
 {
 	const Level *minimum = policy_level(policy);
 	const Level *low = level_set_below(change, minimum);
@@ -303,8 +303,8 @@ governance_check_config(Change *change)
 	foreach (cell, deadlines)
 		give_deadline(lfirst(cell), change, scope);
 
-	Stance before = stance_of(scope, config_from_image(change->before));
-	Stance after = stance_of(scope, config_from_image(change->after));
+	EffectiveConfig before = effective_config(scope, config_from_image(change->before));
+	EffectiveConfig after = effective_config(scope, config_from_image(change->after));
 
 	foreach (cell, minimums)
 		hold_to_minimum(lfirst(cell), change, scope, before, after);

@@ -12,7 +12,7 @@
 #include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "messages/frame.h"
-#include "messages/roster.h"
+#include "messages/subject_cache.h"
 
 PG_FUNCTION_INFO_V1(schemareg_serialize);
 PG_FUNCTION_INFO_V1(schemareg_deserialize);
@@ -26,13 +26,13 @@ schemareg_serialize(PG_FUNCTION_ARGS)
 
 	require_reader();
 
-	const Roster *roster = roster_of(DEFAULT_CONTEXT, subject);
-	const RosterVersion *version = roster_version(roster, number, STATE_LIVE);
+	const CachedSubject *cached = cached_subject(DEFAULT_CONTEXT, subject);
+	const CachedVersion *version = cached_version(cached, number, STATE_LIVE);
 
 	if (PG_ARGISNULL(2))
 		PG_RETURN_NULL();
 
-	const Schema *schema = roster_schema(roster, version);
+	const Schema *schema = cached_schema(cached, version);
 	Bytes message = {0};
 
 	bytes_append(&message, (char[VARHDRSZ]){0}, VARHDRSZ);
@@ -46,7 +46,7 @@ schemareg_serialize(PG_FUNCTION_ARGS)
 static const Schema *
 writer_schema(const char *context, Framed framed)
 {
-	const Schema *schema = framed.guid != NULL ? roster_guid_schema(context, framed.guid)
+	const Schema *schema = framed.guid != NULL ? cached_guid_schema(context, framed.guid)
 											   : parse_id(context, framed.id);
 
 	if (schema == NULL)
@@ -69,13 +69,13 @@ schemareg_deserialize(PG_FUNCTION_ARGS)
 
 	if (reader_subject != NULL)
 	{
-		const Roster *roster = roster_of(context, reader_subject);
+		const CachedSubject *cached = cached_subject(context, reader_subject);
 
-		reader = roster_schema(roster, roster_version(roster, reader_version, STATE_DELETED));
+		reader = cached_schema(cached, cached_version(cached, reader_version, STATE_DELETED));
 
 		/* A consumer looks ids up in its own subject's context. */
 		if (strcmp(context, DEFAULT_CONTEXT) == 0)
-			context = pstrdup(roster->context);
+			context = pstrdup(cached->context);
 	}
 	else if (reader_version != LATEST_VERSION)
 		refuse(REFUSE_NULL_ARGUMENT, "reader_subject");

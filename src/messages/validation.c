@@ -11,7 +11,7 @@
 #include "backend/result.h"
 #include "catalog/arguments.h"
 #include "messages/frame.h"
-#include "messages/roster.h"
+#include "messages/subject_cache.h"
 #include "messages/validation.h"
 
 PG_FUNCTION_INFO_V1(schemareg_is_valid);
@@ -20,13 +20,13 @@ PG_FUNCTION_INFO_V1(schemareg_is_valid_message);
 PG_FUNCTION_INFO_V1(schemareg_validate_message);
 
 /* One value against one schema, for host_try. */
-typedef struct Attempt
+typedef struct Validation
 {
 	const Schema *schema;
 	const char *message_name;
 	const Jv *value;
 	bool fits;
-} Attempt;
+} Validation;
 
 /* One message against one schema, likewise. */
 typedef struct Reading
@@ -48,10 +48,10 @@ stamp_version(Findings *violations, int version)
 static void
 attempt_value(void *argument)
 {
-	Attempt *attempt = argument;
+	Validation *validation = argument;
 
-	attempt->fits = attempt->schema->format->validate(attempt->schema, attempt->message_name,
-													  attempt->value, NULL);
+	validation->fits = validation->schema->format->validate(
+		validation->schema, validation->message_name, validation->value, NULL);
 }
 
 /*
@@ -59,27 +59,27 @@ attempt_value(void *argument)
  * version out: a new one must not fail the producers of an older one.
  */
 static bool
-fits_version(const Roster *roster, const RosterVersion *version, Attempt attempt)
+fits_version(const CachedSubject *cached, const CachedVersion *version, Validation validation)
 {
 	Fault fault;
 
-	attempt.schema = roster_schema(roster, version);
-	return host_try(attempt_value, &attempt, &fault) && attempt.fits;
+	validation.schema = cached_schema(cached, version);
+	return host_try(attempt_value, &validation, &fault) && validation.fits;
 }
 
 /* A long history must not pile up its schemas and its attempts' memory. */
 static bool
-fits_older_version(const Roster *roster, const RosterVersion *newest, Attempt attempt)
+fits_older_version(const CachedSubject *cached, const CachedVersion *newest, Validation validation)
 {
 	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "schemareg attempt", ALLOCSET_DEFAULT_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg validation", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	const RosterVersion *end = roster->versions + roster->count;
+	const CachedVersion *end = cached->versions + cached->count;
 	bool fits = false;
 
-	for (const RosterVersion *version = newest + 1; !fits && version < end; version++)
+	for (const CachedVersion *version = newest + 1; !fits && version < end; version++)
 	{
-		fits = version->live && !version->erased && fits_version(roster, version, attempt);
+		fits = version->live && !version->erased && fits_version(cached, version, validation);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
@@ -93,17 +93,17 @@ value_is_valid(Contract contract, const Jv *value, Findings *violations)
 	require_reader();
 
 	bool pinned = contract.version != ANY_LIVE_VERSION;
-	const Roster *roster = roster_of(DEFAULT_CONTEXT, contract.subject);
-	const RosterVersion *version =
-		roster_version(roster, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
-	Attempt attempt = {.message_name = contract.message_name, .value = value};
+	const CachedSubject *cached = cached_subject(DEFAULT_CONTEXT, contract.subject);
+	const CachedVersion *version =
+		cached_version(cached, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
+	Validation validation = {.message_name = contract.message_name, .value = value};
 
-	if (!pinned && ((!version->erased && fits_version(roster, version, attempt)) ||
-					fits_older_version(roster, version, attempt)))
+	if (!pinned && ((!version->erased && fits_version(cached, version, validation)) ||
+					fits_older_version(cached, version, validation)))
 		return true;
 
 	/* The newest version gives the reasons, or raises the fault that ruled it out. */
-	const Schema *schema = roster_schema(roster, version);
+	const Schema *schema = cached_schema(cached, version);
 	bool fits = schema->format->validate(schema, contract.message_name, value, violations);
 
 	stamp_version(violations, version->version);
@@ -151,14 +151,14 @@ read_payload(void *argument)
 }
 
 /* The version that a message names, a live one if it can be.  NULL if there is none. */
-static const RosterVersion *
-named_version(const Roster *roster, Framed framed)
+static const CachedVersion *
+named_version(const CachedSubject *cached, Framed framed)
 {
-	const RosterVersion *deleted = NULL;
+	const CachedVersion *deleted = NULL;
 
-	for (int i = 0; i < roster->count; i++)
+	for (int i = 0; i < cached->count; i++)
 	{
-		const RosterVersion *version = &roster->versions[i];
+		const CachedVersion *version = &cached->versions[i];
 
 		if (framed.guid != NULL ? memcmp(framed.guid, &version->guid, sizeof(pg_uuid_t)) != 0
 								: framed.id != version->id)
@@ -176,21 +176,21 @@ message_is_valid(Contract contract, const bytea *message, Findings *violations)
 	require_reader();
 
 	bool pinned = contract.version != ANY_LIVE_VERSION;
-	const Roster *roster = roster_of(DEFAULT_CONTEXT, contract.subject);
-	const RosterVersion *wanted =
-		roster_version(roster, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
+	const CachedSubject *cached = cached_subject(DEFAULT_CONTEXT, contract.subject);
+	const CachedVersion *wanted =
+		cached_version(cached, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
 	Reading reading = {.message = message, .violations = violations};
 	Fault fault;
 
 	if (!host_try(read_frame, &reading, &fault))
 		return violated_by_fault(violations, 0, fault);
 
-	const RosterVersion *version = named_version(roster, reading.framed);
+	const CachedVersion *version = named_version(cached, reading.framed);
 
 	if (version == NULL)
 		return violated(violations, 0,
 						psprintf("Schema %s does not belong to subject \"%s\".",
-								 frame_label(reading.framed), roster->subject));
+								 frame_label(reading.framed), cached->subject));
 	if (!version->live)
 		return violated(violations, version->version,
 						psprintf("Schema %s is version %d, which was deleted.",
@@ -200,7 +200,7 @@ message_is_valid(Contract contract, const bytea *message, Findings *violations)
 						psprintf("Schema %s is version %d, and version %d is required.",
 								 frame_label(reading.framed), version->version, wanted->version));
 
-	reading.schema = roster_schema(roster, version);
+	reading.schema = cached_schema(cached, version);
 	if (!host_try(read_payload, &reading, &fault))
 		return violated_by_fault(violations, version->version, fault);
 	stamp_version(violations, version->version);

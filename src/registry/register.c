@@ -13,14 +13,14 @@
 #include "registry/registry.h"
 
 /* A registration that is past its shortcut. */
-typedef struct Attempt
+typedef struct Registration
 {
 	const Submission *submission;
 	Proposal proposal;
 	int next_version;
 	int id;			/* -1 until one is asked for, reused or drawn */
 	Match existing; /* a version that turns out to hold it already */
-} Attempt;
+} Registration;
 
 static bool
 normalizes(const Submission *submission, const Config *config)
@@ -155,46 +155,46 @@ complete(const Submission *submission, const Config *config, const Version *late
 	return content;
 }
 
-static Attempt
-attempt_begin(const Submission *submission, const Config *config)
+static Registration
+registration_begin(const Submission *submission, const Config *config)
 {
 	const char *subject = submission->subject.qualified;
 	Version *latest = store_version_before(subject, 0, STATE_DELETED);
-	Attempt attempt = {
+	Registration registration = {
 		submission, .next_version = version_after(subject, latest == NULL ? 0 : latest->version)};
 
 	if (latest != NULL && latest->state != STATE_LIVE)
 		latest = store_version(subject, LATEST_VERSION, STATE_LIVE);
-	attempt.proposal =
-		propose(submission, config, complete(submission, config, latest, attempt.next_version),
+	registration.proposal =
+		propose(submission, config, complete(submission, config, latest, registration.next_version),
 				!submission->has_id);
-	attempt.proposal.knows_latest = true;
-	attempt.proposal.latest = latest;
-	attempt.id = submission->has_id
-					 ? submission->id
-					 : store_id_of_content(submission->subject.context, &attempt.proposal.content);
+	registration.proposal.knows_latest = true;
+	registration.proposal.latest = latest;
+	registration.id = submission->has_id ? submission->id
+										 : store_id_of_content(submission->subject.context,
+															   &registration.proposal.content);
 
 	if (!names_version(submission))
 	{
-		Match match = proposal_find(&attempt.proposal, STATE_LIVE);
+		Match match = proposal_find(&registration.proposal, STATE_LIVE);
 
-		if (match.version != NULL && (attempt.id < 0 || attempt.id == match.version->id ||
+		if (match.version != NULL && (registration.id < 0 || registration.id == match.version->id ||
 									  (match.exact && !submission->has_id)))
-			attempt.existing = match;
+			registration.existing = match;
 	}
-	return attempt;
+	return registration;
 }
 
 static int
-choose_version(const Attempt *attempt)
+choose_version(const Registration *registration)
 {
-	const Submission *submission = attempt->submission;
+	const Submission *submission = registration->submission;
 
 	if (submission->version <= 0)
-		return attempt->next_version;
-	if (!submission->has_id && submission->version != attempt->next_version)
+		return registration->next_version;
+	if (!submission->has_id && submission->version != registration->next_version)
 		refuse(REFUSE_WRONG_VERSION, psprintf("%d", submission->version),
-			   psprintf("%d", attempt->next_version));
+			   psprintf("%d", registration->next_version));
 
 	const Version *occupant =
 		store_version(submission->subject.qualified, submission->version, STATE_DELETED);
@@ -225,23 +225,26 @@ purge_superseded(const Proposal *proposal, const Version *added)
 }
 
 static Match
-attempt_store(const Attempt *attempt)
+registration_store(const Registration *registration)
 {
-	const Proposal *proposal = &attempt->proposal;
+	const Proposal *proposal = &registration->proposal;
 	const char *context = proposal->subject.context;
-	bool imported = attempt->submission->has_id;
-	int version = choose_version(attempt);
-	int id = attempt->id < 0 ? store_draw_id() : attempt->id;
+	bool imported = registration->submission->has_id;
+	int version = choose_version(registration);
+
+	Assert(registration->existing.version == NULL);
+
+	int id = registration->id < 0 ? store_draw_id() : registration->id;
 
 	if (imported)
 		store_claim_id(context, id, &proposal->content, proposal->parsed.targets);
-	else if (attempt->id < 0)
+	else if (registration->id < 0)
 		store_add_schema(context, id, &proposal->content, proposal->parsed.targets);
 
 	Version *added = store_add_version(proposal->subject, version, id, &proposal->content,
 									   proposal->parsed.schema, imported);
 
-	if (attempt->id >= 0)
+	if (registration->id >= 0)
 	{
 		changes_announce(true);
 		purge_superseded(proposal, added);
@@ -258,6 +261,12 @@ judge(const Proposal *proposal, Occasion occasion)
 	return verdict;
 }
 
+/*
+ * Nearly every call is a producer that starts up and sends a schema that is
+ * already there, so the work is done twice over: first without the lock, which is
+ * enough to find such a schema, and then under it, where alone a version is judged
+ * and stored.  The id is drawn last, so that a refusal uses none up.
+ */
 Match
 registry_register(const Submission *submission)
 {
@@ -272,7 +281,7 @@ registry_register(const Submission *submission)
 	Match match = find_registered(submission, config);
 
 	if (match.version == NULL && submission->version == 0 && !has_shortcut(submission, config))
-		match = attempt_begin(submission, config).existing;
+		match = registration_begin(submission, config).existing;
 	if (match.version != NULL)
 		return match;
 
@@ -290,20 +299,20 @@ registry_register(const Submission *submission)
 	}
 	mode_require_registration(subject, submission->has_id);
 
-	Attempt attempt = attempt_begin(submission, config);
+	Registration registration = registration_begin(submission, config);
 
-	if (attempt.existing.version != NULL)
-		return attempt.existing;
+	if (registration.existing.version != NULL)
+		return registration.existing;
 	if (submission->has_id)
 		governance_check_import(subject);
 	else
 	{
-		Verdict verdict = judge(&attempt.proposal, OCCASION_REGISTER);
+		Verdict verdict = judge(&registration.proposal, OCCASION_REGISTER);
 
 		if (!verdict.compatible)
-			proposal_refuse(&attempt.proposal, &verdict);
+			proposal_refuse(&registration.proposal, &verdict);
 	}
-	return attempt_store(&attempt);
+	return registration_store(&registration);
 }
 
 Verdict
@@ -316,11 +325,12 @@ registry_review(const Submission *submission, bool with_warnings)
 
 	if (match.version == NULL)
 	{
-		Attempt attempt = attempt_begin(submission, config);
+		Registration registration = registration_begin(submission, config);
 
-		if (attempt.existing.version == NULL)
-			return judge(&attempt.proposal, with_warnings ? OCCASION_REVIEW : OCCASION_VERDICT);
-		match = attempt.existing;
+		if (registration.existing.version == NULL)
+			return judge(&registration.proposal,
+						 with_warnings ? OCCASION_REVIEW : OCCASION_VERDICT);
+		match = registration.existing;
 	}
 
 	Verdict verdict = {.compatible = true, .messages = jv_array()};

@@ -1,5 +1,5 @@
 /*
- * roster.c
+ * subject_cache.c
  *	  What each message needs to know of the registry, cached in this backend.
  *
  * The whole cache goes when anything in the registry changes, or when it is
@@ -22,7 +22,7 @@
 #include "backend/refusal.h"
 #include "catalog/config.h"
 #include "catalog/parse.h"
-#include "messages/roster.h"
+#include "messages/subject_cache.h"
 
 #define MAX_CACHE_BYTES ((Size) 8 * 1024 * 1024)
 
@@ -46,8 +46,8 @@ typedef struct Cache
 	uint64 changes;
 	bool snapshot_bound;
 	SnapshotMark snapshot;
-	Map rosters; /* by the context and subject as the caller wrote them */
-	Map guids;	 /* SchemaKeys, by context and guid */
+	Map subjects; /* by the context and subject as the caller wrote them */
+	Map guids;	  /* SchemaKeys, by context and guid */
 } Cache;
 
 static Cache cache;
@@ -81,7 +81,7 @@ reset_cache(void)
 	MemoryContext memory = cache.memory;
 
 	if (memory == NULL)
-		memory = AllocSetContextCreate(CacheMemoryContext, "schemareg rosters",
+		memory = AllocSetContextCreate(CacheMemoryContext, "schemareg subjects",
 									   ALLOCSET_START_SMALL_SIZES);
 	MemoryContextReset(memory);
 	cache = (Cache){.memory = memory, .changes = changes_seen().any};
@@ -121,35 +121,35 @@ pair_key(const char *context, const void *name, size_t length)
 	return key;
 }
 
-static Roster *
-keep_roster(Subject subject, Rows rows)
+static CachedSubject *
+keep_subject(Subject subject, Rows rows)
 {
-	Roster *roster = palloc(sizeof(Roster));
+	CachedSubject *cached = palloc(sizeof(CachedSubject));
 
-	*roster = (Roster){pstrdup(subject.qualified), pstrdup(subject.context),
-					   palloc(sizeof(RosterVersion) * rows.count), rows.count};
+	*cached = (CachedSubject){pstrdup(subject.qualified), pstrdup(subject.context),
+							  palloc(sizeof(CachedVersion) * rows.count), rows.count};
 	for (int i = 0; i < rows.count; i++)
 	{
 		Row row = rows.items[i];
 
-		roster->versions[i] =
-			(RosterVersion){row_int(row, 0), row_int(row, 1), *DatumGetUUIDP(row.values[2]),
+		cached->versions[i] =
+			(CachedVersion){row_int(row, 0), row_int(row, 1), *DatumGetUUIDP(row.values[2]),
 							row_bool(row, 3), row_bool(row, 4)};
 	}
-	return roster;
+	return cached;
 }
 
-const Roster *
-roster_of(const char *context, const char *name)
+const CachedSubject *
+cached_subject(const char *context, const char *name)
 {
 	Bytes key = pair_key(context, name, strlen(name));
 
 	refresh_cache();
 
-	Roster *roster = map_get(&cache.rosters, key.data, key.length);
+	CachedSubject *cached = map_get(&cache.subjects, key.data, key.length);
 
-	if (roster != NULL)
-		return roster;
+	if (cached != NULL)
+		return cached;
 	prepare_to_fill();
 	operation_begin();
 
@@ -166,21 +166,21 @@ roster_of(const char *context, const char *name)
 
 	MemoryContext caller = MemoryContextSwitchTo(cache.memory);
 
-	roster = keep_roster(subject, rows);
-	map_put(&cache.rosters, string_copy(key.data, key.length), key.length, roster);
+	cached = keep_subject(subject, rows);
+	map_put(&cache.subjects, string_copy(key.data, key.length), key.length, cached);
 	MemoryContextSwitchTo(caller);
-	return roster;
+	return cached;
 }
 
-const RosterVersion *
-roster_version(const Roster *roster, int version, VersionState up_to)
+const CachedVersion *
+cached_version(const CachedSubject *cached, int version, VersionState up_to)
 {
 	bool deleted_too = up_to != STATE_LIVE && version != LATEST_VERSION;
 	bool any_visible = false;
 
-	for (int i = 0; i < roster->count; i++)
+	for (int i = 0; i < cached->count; i++)
 	{
-		const RosterVersion *candidate = &roster->versions[i];
+		const CachedVersion *candidate = &cached->versions[i];
 
 		if (!candidate->live && !deleted_too)
 			continue;
@@ -189,14 +189,14 @@ roster_version(const Roster *roster, int version, VersionState up_to)
 		any_visible = true;
 	}
 	if (!any_visible)
-		refuse(REFUSE_SUBJECT_NOT_FOUND, roster->subject);
-	refuse(REFUSE_VERSION_NOT_FOUND, psprintf("%d", version), roster->subject);
+		refuse(REFUSE_SUBJECT_NOT_FOUND, cached->subject);
+	refuse(REFUSE_VERSION_NOT_FOUND, psprintf("%d", version), cached->subject);
 }
 
 const Schema *
-roster_schema(const Roster *roster, const RosterVersion *version)
+cached_schema(const CachedSubject *cached, const CachedVersion *version)
 {
-	const Schema *schema = parse_id(roster->context, version->id);
+	const Schema *schema = parse_id(cached->context, version->id);
 
 	if (schema == NULL)
 		refuse(REFUSE_ID_NOT_FOUND, psprintf("%d", version->id));
@@ -204,7 +204,7 @@ roster_schema(const Roster *roster, const RosterVersion *version)
 }
 
 const Schema *
-roster_guid_schema(const char *context, const pg_uuid_t *guid)
+cached_guid_schema(const char *context, const pg_uuid_t *guid)
 {
 	Bytes key = pair_key(context, guid, sizeof(*guid));
 
