@@ -4,11 +4,10 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "mb/pg_wchar.h"
 #include "utils/memutils.h"
-#include "utils/resowner.h"
 
+#include "backend/attempt.h"
 #include "backend/digest.h"
 #include "backend/refusal.h"
 #include "catalog/parse.h"
@@ -123,31 +122,26 @@ add_schema(const Entry *entry, const Content *content, Versions targets)
 		store_claim_id(context, entry->id, content, targets);
 }
 
+typedef struct Parsing
+{
+	const Entry *entry;
+	Parsed *parsed;
+} Parsing;
+
+static void
+parse_entry(void *state)
+{
+	const Parsing *parsing = state;
+	const Entry *entry = parsing->entry;
+
+	*parsing->parsed = parse_content(entry->subject.context, &entry->content, (ParseOptions){0});
+}
+
 /* False, after a warning, if the schema or one that it needs is invalid or missing. */
 static bool
 try_parse(const Entry *entry, Parsed *parsed)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(caller);
-	PG_TRY();
-	{
-		*parsed = parse_content(entry->subject.context, &entry->content, (ParseOptions){0});
-		ReleaseCurrentSubTransaction();
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
-	}
-	PG_END_TRY();
-	MemoryContextSwitchTo(caller);
-	CurrentResourceOwner = owner;
+	ErrorData *error = attempt(parse_entry, &(Parsing){entry, parsed});
 
 	if (error == NULL)
 		return true;

@@ -298,6 +298,7 @@ proposal_refuse(const Proposal *proposal, const Verdict *verdict)
 	Bytes hint = {0};
 	int errors = 0;
 
+	Assert(!verdict->compatible);
 	for (int i = 0; i < verdict->findings.count; i++)
 	{
 		const Finding *finding = &verdict->findings.items[i];

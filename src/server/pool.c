@@ -4,6 +4,12 @@
  *
  * An executor is sent several jobs at a time, so that it does not sleep between
  * them.  When one turns out to be slow, those behind it are taken back.
+ *
+ * A job cannot be removed from a queue, so taking back goes through one shared
+ * counter, "claimed".  Jobs are numbered, and an executor runs number n only if it
+ * can move the counter from n - 1 to n.  The listener takes jobs back by moving it
+ * to the last number sent, after which the executor's attempts on them fail and it
+ * drops them.  Both moves are compare-and-swap, so each job runs once.
  */
 #include "postgres.h"
 
@@ -136,6 +142,7 @@ start_executor(Executor *executor)
 static Job *
 pop_sent(Executor *executor)
 {
+	Assert(executor->sent_count > 0);
 	executor->sent_count--;
 	return dlist_container(Job, node, dlist_pop_head_node(&executor->sent));
 }
@@ -193,6 +200,7 @@ take_piece(Executor *executor, const char *piece, size_t size)
 
 	Answer *answer = executor->reply;
 
+	Assert(executor->received + size <= answer->header.body_length);
 	memcpy(answer->body + executor->received, piece, size);
 	executor->received += size;
 	if (executor->received < answer->header.body_length)
@@ -302,6 +310,7 @@ dispatch(Lane *lane)
 										  lane->kind));
 			continue;
 		}
+		Assert(executor->half_sent == NULL && executor->sent_count < MAX_PIPELINE);
 		if (executor->sent_count++ == 0)
 			executor->busy_since = now;
 		job->header.number = ++executor->last_number;

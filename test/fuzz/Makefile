@@ -12,7 +12,7 @@ TOP := $(abspath ../..)
 BUILD = $(TOP)/build/fuzz
 CC = clang
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-MODE_FLAGS = -O1 -fno-omit-frame-pointer -fsanitize=fuzzer-no-link $(SANITIZERS)
+MODE_FLAGS = -DUSE_ASSERT_CHECKING -O1 -fno-omit-frame-pointer -fsanitize=fuzzer-no-link $(SANITIZERS)
 SECONDS = 600
 .DEFAULT_GOAL = all
 

@@ -8,7 +8,7 @@
 
 TOP := $(abspath ../..)
 BUILD = $(TOP)/build/unit
-MODE_FLAGS = -O1 -fno-omit-frame-pointer -Wno-clobbered \
+MODE_FLAGS = -DUSE_ASSERT_CHECKING -O1 -fno-omit-frame-pointer -Wno-clobbered \
 	-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 .DEFAULT_GOAL = all
 

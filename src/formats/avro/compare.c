@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+#include "formats/base/invariant.h"
+
 #define COMPARE_STEPS 20000000
 
 typedef struct Comparison
@@ -140,12 +142,22 @@ compare_field(Comparison *cmp, Outcome *outcome, const AvroType *reader, const A
 	}
 }
 
+/*
+ * Two records, enums or fixeds.
+ *
+ * The empty outcome that is entered first is what a recursive type finds when it
+ * meets itself, which ends the recursion.  That is safe to assume: whatever is
+ * wrong inside the type is reported by the visit that is still open.  Keeping the
+ * final outcome makes the work linear in the pairs of types, where following every
+ * path through shared types would be exponential.
+ */
 static const Difference *
 compare_named(Comparison *cmp, const AvroType *reader, const AvroType *writer, const Location *at)
 {
 	Outcome *known = map_get_pair(&cmp->outcomes, reader, writer);
 	Outcome outcome = {0};
 
+	Assert(reader->kind == writer->kind && IS_NAMED(reader->kind));
 	if (known != NULL)
 		return known->first;
 	known = host_alloc(sizeof(Outcome));
@@ -178,13 +190,22 @@ compare_named(Comparison *cmp, const AvroType *reader, const AvroType *writer, c
 	return outcome.first;
 }
 
-/* Some branch of the reader's union must read the writer's type, which is no union. */
+/*
+ * Some branch of the reader's union must read the writer's type, which is no
+ * union.
+ *
+ * Only the branches that could are tried, by name or promotion, since trying all
+ * would be quadratic in wide unions.  The differences of the first are kept to
+ * explain a failure.
+ */
 static void
 compare_with_branches(Comparison *cmp, Outcome *outcome, const AvroType *reader,
 					  const AvroType *writer, const Location *at)
 {
 	const Difference *closest = NULL;
 	const AvroType *branch = map_get_pair(&cmp->renamed, writer, NULL);
+
+	Assert(reader->kind == AV_UNION && writer->kind != AV_UNION);
 
 	/* A recursive type's new name is reported once, not again where it recurs. */
 	if (branch != NULL && map_get_text(&reader->index, branch->full_name) != NULL)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "formats/base/digits.h"
+#include "formats/base/invariant.h"
 
 /* Each value in the payload earns steps.  Trying branches and filling defaults only spend them. */
 #define ENCODE_STEPS 20000000
@@ -422,6 +423,14 @@ closest_record(Encoder *enc, const AvroType *type, const Jv *value)
 	return closest;
 }
 
+/*
+ * Plain JSON does not say which branch a value is for, so that is worked out.
+ *
+ * Most unions, such as a nullable field, have one branch that takes the value's
+ * kind, and it is written at once.  Only where several do is each tried, without
+ * output.  A value that fits as it is wins over reading it as a wrapper such as
+ * {"long": 5}, because a map or record may really have that one key.
+ */
 static bool
 encode_union(Encoder *enc, const AvroType *type, const Jv *value, const AvroPath *at)
 {
@@ -453,6 +462,7 @@ encode_union(Encoder *enc, const AvroType *type, const Jv *value, const AvroPath
 		return REJECT(enc, at, "invalid_value",
 					  string_printf("must fit a branch of %s, but is %s", avro_type_phrase(type),
 									avro_shown(value)));
+	Assert(choice.branch < type->count && (!choice.is_wrapped || value->count == 1));
 	avro_put_long(enc->out, choice.branch);
 	return encode_value(enc, type->branches[choice.branch],
 						choice.is_wrapped ? value->members[0].value : value, at);

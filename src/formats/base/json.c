@@ -1,12 +1,19 @@
 /*
  * json.c
  *	  Building, searching, copying and comparing JSON values.
+ *
+ * An object keeps its members in the order given, because a schema's canonical
+ * text and so its guid depend on it.  Small objects, which are nearly all, are
+ * searched in that order; a large one also gets an index, or building it would be
+ * quadratic.
  */
 #include "formats/base/json.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "formats/base/invariant.h"
 
 /* An object with more members than this gets an index. */
 #define UNINDEXED_MEMBERS 16
@@ -95,6 +102,7 @@ jv_object(void)
 void
 jv_append(Jv *array, const Jv *item)
 {
+	Assert(array->kind == JV_ARRAY);
 	*ARRAY_PUSH(array->items, array->count) = (Jv *) item;
 }
 

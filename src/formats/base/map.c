@@ -1,6 +1,11 @@
 /*
  * map.c
  *	  A hash table from byte strings to pointers: open addressing over SipHash-1-3.
+ *
+ * The keys are names that callers choose.  With a hash that they could predict,
+ * they could choose names that collide and make every lookup a scan, so it has a
+ * random key for each process.  Nothing is ever removed, which lets a probe end at
+ * the first free slot.
  */
 #include "formats/base/map.h"
 
@@ -9,6 +14,7 @@
 #include <sys/random.h>
 
 #include "formats/base/host.h"
+#include "formats/base/invariant.h"
 
 #define FIRST_SLOTS 8
 
@@ -86,6 +92,7 @@ hash_bytes(const unsigned char *key, size_t length)
 static MapSlot *
 find_slot(const Map *map, const void *key, size_t length, uint32_t hash)
 {
+	Assert(map->count < map->capacity && (map->capacity & (map->capacity - 1)) == 0);
 	for (size_t at = hash;; at++)
 	{
 		MapSlot *slot = &map->slots[at & (map->capacity - 1)];

@@ -9,6 +9,7 @@
  */
 #include <string.h>
 
+#include "formats/base/invariant.h"
 #include "formats/jsonschema/comparison.h"
 
 /* The budget grows with the schemas, so that size alone never uses it up. */
@@ -51,6 +52,10 @@ js_shape_behind(Shape *shape)
 	return js_shape(shape->cache, shape->node->ref->target);
 }
 
+/*
+ * Compare on the side, so that a failure is not the caller's own.  Unions need
+ * this: a branch that does not fit is no difference while another may.
+ */
 static bool
 compare_apart(Comparison *cmp, Shape *writer, Shape *reader, const JsPath *path, Findings *findings)
 {
@@ -162,12 +167,20 @@ static void (*const comparers[SHAPE_REFERENCE + 1])(Comparison *, Shape *, Shape
 	[SHAPE_NOT] = compare_negations,	 [SHAPE_COMBINED] = js_compare_combined,
 };
 
+/*
+ * Two shapes of one kind.  While their insides are compared the writer's is
+ * marked, and meeting it again counts as a pass.  Each pair that passed by leaning
+ * on that is provisional.  If this comparison then fails, or the mark was met with
+ * another reader than the one it stood for, those pairs are forgotten and will be
+ * judged afresh.
+ */
 static void
 compare_alike(Comparison *cmp, Shape *writer, Shape *reader, const JsPath *path)
 {
 	Visit visit = {.reader = reader};
 	int mark = cmp->nprovisional;
 
+	Assert(writer->kind == reader->kind && writer->visit == NULL);
 	writer->visit = &visit;
 	cmp->visits++;
 	comparers[writer->kind](cmp, writer, reader, path);
@@ -197,6 +210,11 @@ remember(Comparison *cmp, Pair *pair, bool is_provisional)
 	cmp->provisional[cmp->nprovisional++] = pair;
 }
 
+/*
+ * Judge a pair, or recall it.  A pair that failed is judged again only to report
+ * it at another path, and only so many times.  A rise in cmp->assumptions during
+ * the work shows that a pass is provisional.
+ */
 static void
 compare_once(Comparison *cmp, Shape *writer, Shape *reader, const JsPath *path)
 {
@@ -288,5 +306,6 @@ js_compare(const Schema *reader_schema, const Schema *writer_schema, CompareOpti
 	/* A pair that has used up its reports fails in silence, and that must not read as a pass. */
 	if (!js_compare_shapes(&cmp, writer_root, reader_root, NULL) && findings->count == before)
 		js_report(&cmp, DIFF_SUBSCHEMAS_CHANGED, NULL, (Particulars){0});
+	Assert(cmp.depth == 0 && cmp.visits == 0);
 	js_matcher_release(&cmp.matcher);
 }

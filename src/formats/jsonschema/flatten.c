@@ -58,6 +58,11 @@ add_alternatives(JsFlattening *flat, const JsNode *node)
 	}
 }
 
+/*
+ * The list is its own work queue: each node that is added is visited in turn for
+ * those that it brings in.  No node is added twice, so a cycle of references ends,
+ * and a long chain of them takes no stack.
+ */
 void
 js_flatten(JsFlattening *flat, JsNodes nodes, bool alternatives)
 {
@@ -185,6 +190,10 @@ types_at_depth(const JsNode *node, Map *known, Budget *budget, int depth)
 	return *types;
 }
 
+/*
+ * The types that a value could have and still fit.  It errs on the side of too
+ * many: "not" and conditions are passed over, and a cycle is cut short.
+ */
 int
 js_possible_types(const JsNode *node, Map *known, Budget *budget)
 {

@@ -9,6 +9,7 @@
  */
 #include <string.h>
 
+#include "formats/base/invariant.h"
 #include "formats/jsonschema/validate.h"
 
 /* A value and where it stands. */
@@ -24,6 +25,7 @@ static bool check(JsValidator *validator, const JsNode *node, Instance at);
 static void
 mark(Instance at, int index)
 {
+	Assert(index < at.value->count);
 	if (at.marks != NULL)
 		at.marks[index] = true;
 }
@@ -308,6 +310,14 @@ intended_branch(JsNodes branches, const Jv *value)
 	return intended;
 }
 
+/*
+ * The first branch that fits settles an "anyOf", unless marks are wanted: then
+ * every branch that fits counts as having looked at its members.
+ *
+ * When none fits, "fits no branch" tells the caller little.  If the value's type
+ * leaves only one branch that can have been meant, its violations are given
+ * instead.
+ */
 static bool
 check_union(JsValidator *validator, JsNodes branches, bool exactly_one, Instance at)
 {

@@ -7,6 +7,7 @@
  */
 #include <string.h>
 
+#include "formats/base/invariant.h"
 #include "formats/protobuf/link.h"
 #include "formats/protobuf/option_wire.h"
 
@@ -27,6 +28,11 @@ proto_resolver(const ProtoSchema *schema)
 					  .budget = proto_budget(4 * schema->size, "resolving names")};
 }
 
+/*
+ * A relative name is tried in the scope and then in each one around it, as in C++:
+ * "B" in "a.M" is a.M.B, a.B or B.  A symbol of the wrong kind is passed over, so
+ * a field does not hide a type of the same name.
+ */
 const Symbol *
 proto_resolve(Resolver *resolver, const char *scope, const char *name, unsigned kinds)
 {
@@ -387,6 +393,13 @@ index_by_number(const Linker *linker, Message *message)
 	message->numbered = (Fields){sorted.items, count};
 }
 
+/*
+ * Every name is declared before any is resolved, since a type may be used above
+ * its declaration.  Fields are indexed by number only after that, when each
+ * message has its extensions from every file, and encoded options come last
+ * because they are read by those numbers.  Resolving can load built-in files, so
+ * the list of messages may grow under the loop.
+ */
 void
 proto_link(ProtoSchema *schema, bool strict)
 {
@@ -398,6 +411,7 @@ proto_link(ProtoSchema *schema, bool strict)
 		resolve_members(&linker, schema->messages.items[i]);
 	for (int i = 0; i < schema->messages.count; i++)
 		index_by_number(&linker, schema->messages.items[i]);
+	Assert(linker.files_declared == schema->nfiles);
 
 	OptionTypes types = {.resolver = proto_resolver(schema)};
 
