@@ -8,6 +8,8 @@
 #include "utils/memutils.h"
 
 #include "backend/refusal.h"
+#include "backend/settings.h"
+#include "backend/work.h"
 #include "formats/base/buffer.h"
 
 /* Where the innermost host_try wants a fault; NULL outside one. */
@@ -20,6 +22,31 @@ static const Refusal fault_refusals[] = {
 	[FAULT_OVER_LIMIT] = REFUSE_OVER_LIMIT,
 };
 
+/* Whether host_try_alloc last failed for the limit, which the library's user cannot tell. */
+static bool library_met_limit;
+
+/* Not a fault, which host_try's callers would take for a verdict on their input. */
+__attribute__((noreturn)) static void
+raise_over_work_memory(void)
+{
+	library_met_limit = false;
+	refuse_worded(
+		REFUSE_OVER_LIMIT,
+		(Wording){.message = psprintf("the call needs more memory than "
+									  "schemareg.max_work_memory, which is %d kB",
+									  max_work_kb),
+				  .hint = "Send less in one call, or have a superuser raise the setting."});
+}
+
+/* Every allocation makes both checks, so that a loop that allocates cannot forget them. */
+static inline void
+take_step(size_t bytes)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (!work_allows(bytes))
+		raise_over_work_memory();
+}
+
 static void
 check_size(size_t size)
 {
@@ -30,6 +57,7 @@ check_size(size_t size)
 void *
 host_alloc(size_t size)
 {
+	take_step(size);
 	check_size(size);
 
 	/* Faster than palloc0 for the few bytes of a JSON value. */
@@ -39,14 +67,24 @@ host_alloc(size_t size)
 void *
 host_realloc(void *block, size_t size)
 {
+	size_t held = block == NULL ? 0 : GetMemoryChunkSpace(block);
+
+	take_step(size - Min(size, held));
 	check_size(size);
 	return block == NULL ? palloc(size) : repalloc(block, size);
 }
 
+/* A library is stopped for a cancel by denying it memory.  host_raise then gives the true cause. */
 void *
 host_try_alloc(size_t size)
 {
-	return AllocSizeIsValid(size) ? palloc_extended(size, MCXT_ALLOC_NO_OOM) : NULL;
+	if ((QueryCancelPending || ProcDiePending) && INTERRUPTS_CAN_BE_PROCESSED())
+		return NULL;
+
+	library_met_limit = !work_allows(size);
+	if (library_met_limit || !AllocSizeIsValid(size))
+		return NULL;
+	return palloc_extended(size, MCXT_ALLOC_NO_OOM);
 }
 
 void
@@ -61,6 +99,10 @@ host_raise(FaultKind kind, const char *fmt, ...)
 {
 	Bytes message = {0};
 	va_list args;
+
+	CHECK_FOR_INTERRUPTS();
+	if (library_met_limit)
+		raise_over_work_memory();
 
 	/* The formats write for the C library's printf; PostgreSQL's lacks %td and %jd. */
 	va_start(args, fmt);
@@ -102,7 +144,7 @@ host_try(void (*work)(void *arg), void *arg, Fault *fault)
 void
 host_check(void)
 {
-	CHECK_FOR_INTERRUPTS();
+	take_step(0);
 	check_stack_depth();
 }
 

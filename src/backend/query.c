@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "access/htup_details.h"
 #include "access/xact.h"
 #include "catalog/pg_type.h"
@@ -17,6 +18,7 @@
 
 #include "backend/jsonb.h"
 #include "backend/query.h"
+#include "backend/work.h"
 
 #define MAX_ARGS 16
 #define ROWS_PER_FETCH 256
@@ -39,7 +41,13 @@ static HTAB *plans;
 Arg
 arg_text(const char *text)
 {
-	return (Arg){TEXTOID, text == NULL ? 0 : CStringGetTextDatum(text), text == NULL};
+	if (text == NULL)
+		return (Arg){TEXTOID, 0, true};
+
+	Datum value = CStringGetTextDatum(text);
+
+	work_count(VARSIZE(DatumGetPointer(value)));
+	return (Arg){TEXTOID, value, false};
 }
 
 Arg
@@ -83,7 +91,12 @@ arg_bool(bool value)
 char *
 row_text(Row row, int column)
 {
-	return row.nulls[column] ? NULL : TextDatumGetCString(row.values[column]);
+	if (row.nulls[column])
+		return NULL;
+
+	work_count(toast_raw_datum_size(row.values[column]));
+	host_check();
+	return TextDatumGetCString(row.values[column]);
 }
 
 Jv *
@@ -158,6 +171,8 @@ deform(HeapTuple tuple, TupleDesc desc)
 {
 	Row row = {palloc(sizeof(Datum) * desc->natts), palloc(sizeof(bool) * desc->natts)};
 
+	work_count(tuple->t_len);
+	CHECK_FOR_INTERRUPTS();
 	heap_deform_tuple(tuple, desc, row.values, row.nulls);
 	return row;
 }
@@ -190,6 +205,7 @@ run(const char *sql, const Arg *args, Snapshot snapshot)
 			rows.items[i] = deform(heap_copytuple(SPI_tuptable->vals[i]), SPI_tuptable->tupdesc);
 	}
 	SPI_finish();
+	host_check();
 	return rows;
 }
 
@@ -212,14 +228,15 @@ query_run_latest(const char *sql, const Arg *args)
 void
 query_visit(RowVisitor visit, void *state, const char *sql, const Arg *args)
 {
+	/* Not below SPI's context, where it would be counted apart from the call. */
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg row", ALLOCSET_DEFAULT_SIZES);
 	Bound bound;
 
 	bind_arguments(&bound, sql, args);
 
 	Portal cursor =
 		SPI_cursor_open(NULL, bound.plan, bound.values, bound.nulls, IsInParallelMode());
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "schemareg row", ALLOCSET_DEFAULT_SIZES);
 
 	for (bool more = true; more;)
 	{
@@ -230,8 +247,6 @@ query_visit(RowVisitor visit, void *state, const char *sql, const Arg *args)
 
 		for (uint64 i = 0; more && i < count; i++)
 		{
-			CHECK_FOR_INTERRUPTS();
-
 			MemoryContext outer = MemoryContextSwitchTo(scratch);
 
 			more = visit(deform(batch->vals[i], batch->tupdesc), state);
@@ -243,4 +258,5 @@ query_visit(RowVisitor visit, void *state, const char *sql, const Arg *args)
 	}
 	SPI_cursor_close(cursor);
 	SPI_finish();
+	MemoryContextDelete(scratch);
 }

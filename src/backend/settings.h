@@ -7,6 +7,7 @@
 
 extern int max_schema_kb;
 extern int max_body_kb;
+extern int max_work_kb;
 extern int schema_cache_kb;
 extern char *reason_setting;
 

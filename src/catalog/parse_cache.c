@@ -15,6 +15,7 @@
 #include "backend/changes.h"
 #include "backend/operation.h"
 #include "backend/settings.h"
+#include "backend/work.h"
 #include "catalog/parse.h"
 
 typedef struct SlotKey
@@ -72,6 +73,7 @@ evict(Cached *cached)
 	hash_search(slots, &cached->key, HASH_REMOVE, NULL);
 	dlist_delete(&cached->recency);
 	total_size -= cached->size;
+	MemoryContextSetParent(cached->memory, work_shared_memory());
 	unpin(cached);
 }
 

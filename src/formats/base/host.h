@@ -29,7 +29,10 @@ typedef struct Fault
 	const char *message;
 } Fault;
 
-/* Zeroed memory, aligned for any scalar up to eight bytes. */
+/*
+ * Zeroed memory, aligned for any scalar up to eight bytes.  Honours a cancel
+ * request, and ends the call once it holds more than the host allows.
+ */
 extern void *host_alloc(size_t size);
 
 /* Resize a block from host_alloc, or make one from NULL.  New bytes are not zeroed. */
