@@ -12,7 +12,6 @@
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
-#include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/portal.h"
@@ -219,24 +218,19 @@ lock_for_deferred(void *state pg_attribute_unused())
 /*
  * Nothing that the client controls may come between here and the commit.  Its
  * deferred triggers have run.  A client that stops reading could still stall a
- * message, so none is sent, and an error is raised only once the lock is given up.
+ * message, so no notice is sent, and an error is raised only once the lock is given up.
  */
 static void
 apply_at_commit(void)
 {
-	CommandDest output = whereToSendOutput;
-	ErrorData *volatile error = NULL;
+	int guc_level = NewGUCNestLevel();
 
-	whereToSendOutput = DestNone;
-	PG_TRY();
-	{
-		error = attempt(lock_for_deferred, NULL);
-	}
-	PG_FINALLY();
-	{
-		whereToSendOutput = output;
-	}
-	PG_END_TRY();
+	(void) set_config_option("client_min_messages", "error", PGC_USERSET, PGC_S_SESSION,
+							 GUC_ACTION_SAVE, true, 0, false);
+
+	ErrorData *error = attempt(lock_for_deferred, NULL);
+
+	AtEOXact_GUC(false, guc_level);
 	if (error != NULL)
 		ReThrowError(error);
 
