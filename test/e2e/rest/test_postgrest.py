@@ -224,3 +224,35 @@ def test_what_nginx_refuses_has_confluents_shape(postgrest):
             response = HTTPResponse(connection)
             response.begin()
             assert response.status == json.load(response)["error_code"] == code, head[:40]
+
+
+def test_a_callers_text_reaches_only_the_body_of_a_refusal(postgrest):
+    text = "x\r\nSet-Cookie: taken"
+    with Http(postgrest.inner_url, headers=bearer("operator"), verify=False) as http:
+        assert http.post("/versions", json={"subject": "s", "schema": '"int"'}).status_code == 201
+        for body, status, reason in [
+            ({"schema": '"string"'}, 409, "Conflict"),
+            ({"schema": '"int"', "schemaType": text}, 422, "Unprocessable"),
+        ]:
+            response = http.post("/versions", json={"subject": "s", **body})
+            assert (response.status_code, response.json()["code"]) == (status, f"PT{status}")
+            assert response.reason_phrase.startswith(reason)
+            assert "set-cookie" not in response.headers
+        assert text in response.json()["message"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "https://example.com"}, 403),
+        ({"Origin": "null", "Sec-Fetch-Site": "none"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+        ({"Sec-Fetch-Site": "none"}, 200),
+    ],
+)
+def test_both_fronts_let_a_web_page_only_read(api, headers, status):
+    with Http(api.url, headers=headers, verify=False) as http:
+        response = http.post("/subjects/s/versions", json={"schema": '"int"'})
+        assert response.status_code == status
+        assert response.json().get("error_code") == (403 if status == 403 else None)
+        assert http.ok("GET", "/subjects") == (["s"] if status == 200 else [])
