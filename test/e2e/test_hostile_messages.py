@@ -72,7 +72,7 @@ NULLS_IN_NULLS = json.dumps({"type": "array", "items": json.loads(NULLS)})
 MESSAGES = {
     "Avro, truncated": ("AVRO", ORDERS["AVRO"][0], b"\x02a"),
     "Avro, trailing": ("AVRO", ORDERS["AVRO"][0], b"\x02a\x02\x00"),
-    "Avro, a length of 2^60": ("AVRO", '"bytes"', long(2**60) + b"x"),
+    "Avro, a length of 2^60": ("AVRO", '"string"', long(2**60) + b"x"),
     "Avro, a negative length": ("AVRO", '"string"', b"\x01x"),
     "Avro, an endless number": ("AVRO", '"long"', b"\xff" * 1000),
     "Avro, a billion nulls": ("AVRO", NULLS, long(10**9) + b"\0"),

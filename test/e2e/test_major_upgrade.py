@@ -94,7 +94,7 @@ def test_pg_upgrade_keeps_everything(old, new_cluster, newer_bindir):
 
 
 def test_logical_replication_carries_everything_over(old, new_cluster, newer_bindir):
-    new = new_cluster(bindir=newer_bindir).serve({"schemareg.http_cache_size": 0})
+    new = new_cluster(bindir=newer_bindir).serve()
     source, target = old.database(), new.database()
     source.execute("CREATE PUBLICATION registry FOR TABLES IN SCHEMA schemareg")
     with Writers(over_http(old.url)) as writers, new.http() as http:

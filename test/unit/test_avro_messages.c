@@ -2,7 +2,8 @@
  * test_avro_messages.c
  *	  Avro's binary encoding and its JSON spelling.
  *
- * The bytes are worked out from the Avro specification.
+ * The bytes are worked out from the Avro specification, except that a schema that
+ * is only bytes has no length, as Confluent's serializers write it.
  */
 #include <string.h>
 
@@ -59,7 +60,8 @@ TEST(values_have_the_bytes_of_the_specification)
 		{"'double'", "1e23", "f64ae1c7022db544", "100000000000000000000000"},
 		{"'double'", "'NaN'", "000000000000f87f"},
 		{"'string'", "'foo'", "06666f6f"},
-		{"'bytes'", "'\\\\x00ff'", "0400ff"},
+		{"'bytes'", "'\\\\x00ff'", "00ff"},
+		{"['bytes']", "'\\\\x00ff'", "000400ff"},
 		{FIXED(2), "'\\\\x0A0b'", "0a0b", "'\\\\x0a0b'"},
 		{ENUM("'A','B'", ""), "'B'", "02"},
 		{ARRAY("'long'"), "[3,27]", "04063600"},
@@ -68,13 +70,13 @@ TEST(values_have_the_bytes_of_the_specification)
 		 "3606666f6f", "{'a':27,'b':'foo'}"},
 		{RECORD("{'name':'d','type':" DECIMAL(4, 2) ",'default':'\\u0001ÿ'}"), "{}", "0401ff",
 		 "{'d':5.11}"},
-		{DECIMAL(4, 2), "12.3", "0404ce", "12.30"},
-		{DECIMAL(4, 2), "-1.28", "0280"},
-		{DECIMAL(4, 2), "1.28", "040080"},
-		{DECIMAL(2, 2), "0", "0200", "0.00"},
-		{DECIMAL(38, 0), "18446744073709551616", "12010000000000000000"},
+		{DECIMAL(4, 2), "12.3", "04ce", "12.30"},
+		{DECIMAL(4, 2), "-1.28", "80"},
+		{DECIMAL(4, 2), "1.28", "0080"},
+		{DECIMAL(2, 2), "0", "00", "0.00"},
+		{DECIMAL(38, 0), "18446744073709551616", "010000000000000000"},
 		{ON_FIXED(4, "decimal", ",'precision':9,'scale':3"), "-0.001", "ffffffff"},
-		{LOGICAL("bytes", "big-decimal"), "1.25", "06027d04"},
+		{LOGICAL("bytes", "big-decimal"), "1.25", "027d04"},
 		{ON_FIXED(16, "uuid", ""), "'00112233-4455-6677-8899-aabbccddeeff'",
 		 "00112233445566778899aabbccddeeff"},
 		{ON_FIXED(12, "duration", ""), "{'months':1,'days':2,'milliseconds':4294967295}",
@@ -192,11 +194,11 @@ TEST(a_reader_sees_defaults_aliases_and_promotions)
 		{"'int'", "'float'", "82808010", "16777216"},
 		{"'float'", "'double'", "cdcccc3d", "0.10000000149011612"},
 		{"'string'", "'bytes'", "0261", "'\\\\x61'"},
-		{"'bytes'", "['null','string']", "0261", "'a'"},
+		{"'bytes'", "['null','string']", "61", "'a'"},
 		{"['null','int']", "'long'", "0202", "1"},
 		{"'int'", "['string','float','long']", "82808010", "16777216"},
 		{"'int'", "['float','int']", "82808010", "16777217"},
-		{DECIMAL(9, 2), DECIMAL(9, 4), "0404d2", "0.1234"},
+		{DECIMAL(9, 2), DECIMAL(9, 4), "04d2", "0.1234"},
 		{ENUM("'A','B'", ""), ENUM("'B','A'", ""), "02", "'B'"},
 		{ENUM("'A','B'", ""), ENUM("'A'", ",'default':'A'"), "02", "'A'"},
 		{ARRAY("'int'"), ARRAY("'long'"), "03 04 0204 02 06 00", "[1,2,3]"},
@@ -239,14 +241,14 @@ TEST(hostile_bytes_get_a_quick_error)
 		{"'long'", "ffffffffffffffffff02", FAULT_INVALID_PAYLOAD, "past 64 bits"},
 		{"'boolean'", "02", FAULT_INVALID_PAYLOAD, "must be 0 or 1"},
 		{"'string'", "808080808080808020", FAULT_INVALID_PAYLOAD, "1152921504606846976 bytes"},
-		{"'bytes'", "01", FAULT_INVALID_PAYLOAD, "negative"},
+		{"['bytes']", "0001", FAULT_INVALID_PAYLOAD, "negative"},
 		{FIELD_OF(ARRAY("'string'")), "04 00 02ff 00", FAULT_INVALID_PAYLOAD,
 		 "\"f[1]\": a string is not valid UTF-8"},
 		{MAP("'null'"), "02 02ff 00", FAULT_INVALID_PAYLOAD, "not valid UTF-8"},
 		{MAP("'null'"), "04 0261 0261 00", FAULT_INVALID_PAYLOAD, "the key \"a\" twice"},
 		{ENUM("'A'", ""), "02", FAULT_INVALID_PAYLOAD, "index 1 is out of range"},
 		{"['null']", "01", FAULT_INVALID_PAYLOAD, "index -1 is out of range"},
-		{DECIMAL(4, 2), "00", FAULT_INVALID_PAYLOAD, "do not hold a decimal"},
+		{DECIMAL(4, 2), "", FAULT_INVALID_PAYLOAD, "do not hold a decimal"},
 		{ARRAY("'null'"), "ffffffffffffffffff01 00", FAULT_INVALID_PAYLOAD, "negative size"},
 		{ARRAY("'null'"), "80a8d6b907 00", FAULT_OVER_LIMIT, "more values than the limit"},
 		{FIELD_OF("'R'"), "", FAULT_OVER_LIMIT, "500 levels"},
