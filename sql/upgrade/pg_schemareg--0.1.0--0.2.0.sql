@@ -5,6 +5,7 @@
 \ir ../52_consumers.sql
 \ir ../84_api_writes.sql
 \ir ../43_derived.sql
+\ir ../65_table_schema.sql
 
 -- Every upgrade ends with these, which act on what it has added above.
 \ir owner.sql

@@ -12,6 +12,7 @@
 #include "catalog/pg_enum.h"
 #include "catalog/pg_namespace.h"
 #include "utils/fmgroids.h"
+#include "utils/fmgrprotos.h"
 #include "utils/snapmgr.h"
 
 #include "tables/former.h"
@@ -96,4 +97,31 @@ former_relation_name(Oid relation, const char **schema, const char **name)
 	*schema = NameStr(space->nspname);
 	*name = NameStr(row->relname);
 	return true;
+}
+
+static ScanKeyData
+name_key(AttrNumber column, const char *name)
+{
+	ScanKeyData key;
+
+	ScanKeyInit(&key, column, BTEqualStrategyNumber, F_NAMEEQ,
+				DirectFunctionCall1(namein, CStringGetDatum(name)));
+	return key;
+}
+
+Oid
+former_relation_named(const char *schema, const char *name)
+{
+	ScanKeyData key = name_key(Anum_pg_namespace_nspname, schema);
+	const FormData_pg_namespace *space =
+		former_row(NamespaceRelationId, NamespaceNameIndexId, 1, &key);
+
+	if (space == NULL)
+		return InvalidOid;
+
+	ScanKeyData keys[] = {name_key(Anum_pg_class_relname, name),
+						  oid_key(Anum_pg_class_relnamespace, space->oid)};
+	const FormData_pg_class *row = former_row(RelationRelationId, ClassNameNspIndexId, 2, keys);
+
+	return row != NULL ? row->oid : InvalidOid;
 }

@@ -21,4 +21,7 @@ extern const char *former_column_name(Oid relation, AttrNumber column);
 extern const char *former_label(Oid label);
 extern bool former_relation_name(Oid relation, const char **schema, const char **name);
 
+/* The relation that had this name, or InvalidOid. */
+extern Oid former_relation_named(const char *schema, const char *name);
+
 #endif

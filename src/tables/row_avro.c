@@ -170,18 +170,6 @@ named_within(const AvroType *type)
 	return type != NULL && IS_NAMED(type->kind) ? type : NULL;
 }
 
-static void
-note_former_names(AvroWriter *writer, const AvroType *type)
-{
-	host_check();
-	type = named_within(type);
-	if (type == NULL || map_get_text(&writer->former, type->full_name) != NULL)
-		return;
-	map_put_text(&writer->former, type->full_name, type);
-	for (int i = 0; type->kind == AV_RECORD && i < type->count; i++)
-		note_former_names(writer, type->fields[i].type);
-}
-
 /* Renaming a type in SQL changes no message, so it keeps the name that readers know. */
 static const char *
 choose_name(AvroWriter *writer, const RowType *type, const AvroType *earlier)
@@ -191,10 +179,7 @@ choose_name(AvroWriter *writer, const RowType *type, const AvroType *earlier)
 
 	if (type == request->row)
 	{
-		const char *dot = earlier != NULL ? strrchr(earlier->full_name, '.') : NULL;
-		const char *own = earlier == NULL ? name_escape(type->name)
-						  : dot != NULL	  ? dot + 1
-										  : earlier->full_name;
+		const char *own = earlier != NULL ? earlier->name : name_escape(type->name);
 		const char *space = earlier != NULL ? earlier->space : name_escape(type->schema);
 
 		name = full_name(request->space != NULL ? request->space : space,
@@ -312,6 +297,7 @@ row_avro_schema(const RowSchemaRequest *request)
 	for (int i = 0; i < list_length(types); i++)
 		map_put_text(&writer.natural, natural_name(list_nth(types, i)), list_nth(types, i));
 	map_put_text(&writer.taken, LITERAL_TYPE, request);
-	note_former_names(&writer, earlier);
+	if (earlier != NULL)
+		writer.former = ((const AvroSchema *) request->earlier)->by_full_name;
 	return jv_text(write_type(&writer, request->row, earlier));
 }

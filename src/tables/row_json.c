@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "fmgr.h"
 #include "utils/json.h"
 
 #include "backend/jsonb.h"
@@ -53,7 +54,8 @@ static const char *const scalars[ROW_OTHER + 1] = {
 	[ROW_OTHER] = STRING,
 };
 
-static Jv *write_branches(JsonWriter *writer, const RowType *type, bool nullable, const Jv *earlier);
+static Jv *write_branches(JsonWriter *writer, const RowType *type, bool nullable,
+						  const Jv *earlier);
 
 static Jv *
 parsed(const char *text)
@@ -76,7 +78,7 @@ spell_default(const RowType *type, Datum value)
 	switch (type->kind)
 	{
 		case ROW_BYTES:
-			base64_append(&encoded, VARDATA_ANY(DatumGetByteaPP(value)),
+			base64_encode(&encoded, VARDATA_ANY(DatumGetByteaPP(value)),
 						  VARSIZE_ANY_EXHDR(DatumGetByteaPP(value)));
 			return jv_string(bytes_text(&encoded));
 		case ROW_TIMESTAMP:

@@ -41,3 +41,14 @@ def test_an_unknown_or_crowded_folder_fails(tmp_path):
     assert result.returncode == 1
     assert "misc is not a layer" in result.stderr
     assert "21 C files" in result.stderr
+
+
+def test_a_subfolder_belongs_to_its_layer_and_has_its_own_limit(tmp_path):
+    files = {f"tables/{sub}f{n}.c": "" for n in range(20) for sub in ("", "binding/")}
+    files |= {"tables/a.h": '#include "tables/binding/b.h"\n', "tables/binding/b.h": ""}
+    assert lint(tmp_path, files).returncode == 0
+    result = lint(
+        tmp_path, {"audit/c.c": '#include "tables/binding/b.h"\n', "tables/binding/d.c": ""}
+    )
+    assert "audit may not include tables/binding/b.h" in result.stderr
+    assert "binding: 21 C files" in result.stderr
