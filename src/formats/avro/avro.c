@@ -2,6 +2,7 @@
  * avro.c
  *	  Avro's entry in the table of formats.
  */
+#include "formats/avro/generate.h"
 #include "formats/avro/message.h"
 #include "formats/avro/review.h"
 
@@ -30,4 +31,6 @@ const Format avro_format = {
 	.validate = avro_validate,
 	.encode = avro_encode,
 	.decode = avro_decode,
+	.find_counterexamples = avro_find_counterexamples,
+	.sample = avro_sample,
 };

@@ -440,8 +440,8 @@ decode_value(AvroInput *input, const AvroType *writer, const AvroType *reader, c
 	}
 }
 
-static Jv *
-decode_root(AvroInput *input, const AvroType *writer, const AvroType *reader)
+Jv *
+avro_take_resolved(AvroInput *input, const AvroType *writer, const AvroType *reader)
 {
 	int64_t held_back = input->values_left > MAX_VALUES ? input->values_left - MAX_VALUES : 0;
 
@@ -456,7 +456,7 @@ decode_root(AvroInput *input, const AvroType *writer, const AvroType *reader)
 Jv *
 avro_take_value(AvroInput *input, const AvroType *type)
 {
-	return decode_root(input, type, type);
+	return avro_take_resolved(input, type, type);
 }
 
 /* A message that is only bytes has no length (see avro_encode), so it is given one. */
@@ -486,7 +486,8 @@ avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t
 	if (avro_root(writer)->kind == AV_BYTES)
 		supply_length(&input);
 
-	Jv *value = decode_root(&input, avro_root(writer), avro_root(reader != NULL ? reader : writer));
+	Jv *value =
+		avro_take_resolved(&input, avro_root(writer), avro_root(reader != NULL ? reader : writer));
 
 	if (input.at != input.end)
 		REFUSE(&input, NULL, "%td bytes are left over after the value", input.end - input.at);

@@ -67,6 +67,7 @@ extern int64_t avro_take_long(AvroInput *input, const AvroPath *path);
 extern AvroRaw avro_take_bytes(AvroInput *input, int64_t length, const AvroPath *path);
 extern int64_t avro_take_block_count(AvroInput *input, const AvroPath *path);
 extern Jv *avro_take_value(AvroInput *input, const AvroType *type);
+extern Jv *avro_take_resolved(AvroInput *input, const AvroType *writer, const AvroType *reader);
 extern void avro_refuse_input(const AvroInput *input, FaultKind kind, const AvroPath *path,
 							  const char *problem) __attribute__((noreturn));
 extern Jv *avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t length);

@@ -108,15 +108,25 @@ avro_candidate_branch(const AvroType *reader, const AvroType *writer, int *curso
 		return next_named_candidate(reader, writer, cursor);
 	if ((*cursor)++ > 0)
 		return NULL;
-	if (reader->unnamed[writer->kind] != NULL)
-		return reader->unnamed[writer->kind];
+	return reader->unnamed[writer->kind] != NULL ? reader->unnamed[writer->kind]
+												 : avro_first_matching_branch(reader, writer);
+}
 
-	/* The earliest branch that it promotes to.  Slots in "branches" give the order. */
+/*
+ * The specification says to take the first branch that matches, and fastavro does,
+ * though a later one has the writer's very type.  Java's decoder and ours prefer that
+ * one.  The writer's type has no name.
+ */
+const AvroType *
+avro_first_matching_branch(const AvroType *reader, const AvroType *writer)
+{
 	const AvroType *const *earliest = NULL;
 
-	for (AvroKind kind = AV_LONG; kind <= AV_STRING; kind++)
+	/* Slots in "branches" give the order. */
+	for (AvroKind kind = AV_NULL; kind < AV_UNION; kind++)
 	{
-		if (reader->unnamed[kind] == NULL || !avro_promotes(writer->kind, kind))
+		if (reader->unnamed[kind] == NULL ||
+			(kind != writer->kind && !avro_promotes(writer->kind, kind)))
 			continue;
 
 		const AvroType *const *slot = map_get_text(&reader->index, avro_kind_names[kind]);

@@ -32,34 +32,35 @@ const char *const avro_review_rules[] = {
 /* The first so many rules are about what stored values mean, and hold against any version. */
 #define RULES_OF_MEANING 3
 
-void
+Finding *
 avro_warn(AvroReview *review, const char *rule, const AvroPath *at, const char *predicate,
 		  const char *hint)
 {
 	budget_spend(&review->budget, 20);
-	if (review->findings.count == MAX_WARNINGS)
-		return;
+	if (warnings_are_full(&review->warnings))
+		return NULL;
 
 	const char *path = avro_path_text(at);
 
-	budget_spend(&review->budget, (int64_t) strlen(path) / 2);
-	findings_add(&review->findings, SEVERITY_WARNING, rule, path,
-				 at != NULL ? string_printf("Field %s %s", avro_quoted(path), predicate)
-							: string_printf("The schema %s", predicate),
-				 hint);
+	return warnings_add(&review->warnings, rule, path,
+						at != NULL ? string_printf("Field %s %s", avro_quoted(path), predicate)
+								   : string_printf("The schema %s", predicate),
+						hint);
 }
 
 /* The changes since "old" or, if that is NULL, the schema's own mistakes. */
 static Findings
 walk(const Schema *schema, const Schema *old)
 {
-	AvroReview review = {.budget = {REVIEW_STEPS, "reviewing the schema"}};
+	Findings findings = {0};
+	AvroReview review = {.warnings = {&findings, &review.budget, .limit = MAX_WARNINGS},
+						 .budget = {REVIEW_STEPS, "reviewing the schema"}};
 
 	if (old != NULL)
 		avro_review_changes(&review, avro_root(schema), avro_root(old), NULL);
 	else
 		avro_review_mistakes(&review, avro_root(schema), NULL);
-	return review.findings;
+	return findings;
 }
 
 static const char *

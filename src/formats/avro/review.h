@@ -6,13 +6,14 @@
 #define SCHEMAREG_AVRO_REVIEW_H
 
 #include "formats/avro/schema.h"
+#include "formats/base/warnings.h"
 
 #define REVIEW_STEPS 20000000
 
 /* The state of one walk, over a schema or a pair of them. */
 typedef struct AvroReview
 {
-	Findings findings;
+	Warnings warnings;
 	Map visited; /* named types, or pairs of them */
 	Map moves;	 /* the changes of namespace reported so far */
 	Budget budget;
@@ -25,8 +26,8 @@ extern void avro_review(const Schema *proposed, const Schema *const *history, in
 						Findings *findings);
 
 /* The message is a sentence about the field at "at", whose subject is left out. */
-extern void avro_warn(AvroReview *review, const char *rule, const AvroPath *at,
-					  const char *predicate, const char *hint);
+extern Finding *avro_warn(AvroReview *review, const char *rule, const AvroPath *at,
+						  const char *predicate, const char *hint);
 
 /* What is wrong with one schema in itself. */
 extern void avro_review_mistakes(AvroReview *review, const AvroType *type, const AvroPath *at);

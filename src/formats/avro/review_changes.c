@@ -142,17 +142,16 @@ review_enum(AvroReview *review, const AvroType *new, const AvroType *old, const 
 				  "Keep the symbol for as long as such messages exist, and stop writing it.");
 	if (gained != NULL && !is_catch_all(old->default_symbol))
 	{
-		int count = review->findings.count;
-
 		/* Only a note: this is how enums are meant to grow. */
-		avro_warn(
+		Finding *note = avro_warn(
 			review, "new_symbol_reads_as_default", at,
 			string_printf("gains %s in its enum, which consumers on the old schema read as its "
 						  "default, %s.",
 						  gained, avro_shown(old->default_symbol)),
 			"Upgrade consumers before producers write the new symbol.");
-		if (review->findings.count > count)
-			review->findings.items[count].severity = SEVERITY_INFO;
+
+		if (note != NULL)
+			note->severity = SEVERITY_INFO;
 	}
 }
 

@@ -16,6 +16,8 @@
 #define MAX_NESTING 500
 
 typedef struct Format Format;
+struct Counterexamples;
+struct Sampler;
 
 /* The first member of each format's own schema struct. */
 typedef struct Schema
@@ -159,6 +161,13 @@ struct Format
 
 	/* Whether a payload is the value's JSON text, which "decode" does not hold to its writer. */
 	bool payload_is_json;
+
+	/* Call it through counterexamples_search. */
+	void (*find_counterexamples)(const Schema *reader, const Schema *writer,
+								 struct Counterexamples *found);
+
+	/* A plausible value that "encode" takes, or NULL if none was found. */
+	const Jv *(*sample)(const Schema *schema, struct Sampler *sampler);
 };
 
 extern const Format avro_format;

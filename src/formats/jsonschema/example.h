@@ -10,7 +10,10 @@
 #include "formats/jsonschema/flatten.h"
 #include "formats/jsonschema/validate.h"
 
-/* Set the validator, which needs a wildcard, and leave the rest zero. */
+/* Stands where no value could be made. */
+extern const Jv js_wildcard;
+
+/* Set the validator, with that as its wildcard, and leave the rest zero. */
 typedef struct JsExamples
 {
 	JsValidator *validator;
@@ -28,8 +31,30 @@ extern Jv *js_array_example(JsExamples *examples, JsNodes nodes, int64_t at_leas
 /* A value that fits all the nodes, or else the validator's wildcard. */
 extern const Jv *js_example(JsExamples *examples, JsNodes nodes);
 
-/* A short string that is likely to match. */
-extern const Jv *js_pattern_example(const JsPattern *pattern);
+/* Add properties that the nodes allow until the object has so many. */
+extern void js_grow_object(JsExamples *examples, JsNodes nodes, Jv *object, int64_t count);
+
+/* The object, or a copy that has what the nodes require beside a property of this name. */
+extern const Jv *js_with_dependencies(JsExamples *examples, JsNodes nodes, const Jv *object,
+									  const char *name, size_t length);
+
+/* Whether the value fits, with the wildcard taken for the string that it is. */
+extern bool js_really_fits(JsValidator *validator, const JsNode *node, const Jv *value);
+
+/* A string of this "format", or NULL if that is NULL or unknown. */
+extern const char *js_format_example(const char *format);
+
+/* Exactly so many times the step, unless that has too many digits. */
+extern const Jv *js_multiple(const Jv *step, int64_t times);
+
+typedef struct JsPatternChoice
+{
+	bool takes_last; /* of alternatives, and of the characters of a class */
+	int64_t extra;	 /* bytes beyond the fewest */
+} JsPatternChoice;
+
+/* pattern_example.c: a short string that is likely to match. */
+extern const Jv *js_pattern_example(const JsPattern *pattern, JsPatternChoice choice);
 
 /* The ways to satisfy the nodes: all that always apply, alone and with each alternative. */
 extern JsNodes *js_variants(JsNodes nodes, int *count, Budget *budget);

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "formats/jsonschema/search.h"
 #include "formats/jsonschema/schema.h"
 
 /* The submitted JSON without its white space.  Normalizing only sorts keys. */
@@ -46,5 +47,7 @@ const Format jsonschema_format = {
 	.validate = js_validate,
 	.encode = js_encode,
 	.decode = js_decode,
+	.find_counterexamples = js_find_counterexamples,
+	.sample = js_sample,
 	.payload_is_json = true,
 };

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "formats/protobuf/codec.h"
+#include "formats/protobuf/generate.h"
 #include "formats/protobuf/link.h"
 #include "formats/protobuf/protobuf.h"
 #include "formats/protobuf/wire.h"
@@ -26,6 +27,7 @@ typedef struct Decoder
 	const ProtoSchema *schema;
 	const ProtoSchema *writer; /* NULL unless "schema" is a reader's */
 	Budget budget;
+	bool as_library; /* see proto_read_fields */
 } Decoder;
 
 /* The member of a oneof that was written last, and where it last took over. */
@@ -94,6 +96,54 @@ check_integer(const Decoder *dec, const Field *field, Scalar *scalar, const Step
 								 field->enumeration->full_name));
 }
 
+/*
+ * What a library keeps of a varint that is too wide for the field.
+ */
+static Record
+cut_short(const Field *field, Record record)
+{
+	const TypeTraits *traits = &proto_types[field->type];
+
+	if (field->type == TYPE_BOOL)
+		record.value = record.value != 0;
+	else if (traits->wire == WIRE_VARINT && traits->max <= UINT32_MAX)
+		record.value = traits->min < 0 && traits->family == TYPE_INT64
+						   ? (uint64_t) (int64_t) (int32_t) record.value
+						   : (uint32_t) record.value;
+	return record;
+}
+
+/*
+ * A library puts a number that a proto2 enum lacks among the unknown fields.
+ */
+static bool
+is_set_aside(const Decoder *dec, const Field *field, const Record *record)
+{
+	return dec->as_library && field->enumeration != NULL && record->wire == WIRE_VARINT &&
+		   !field->enumeration->place.file->proto3 &&
+		   proto_constant_numbered(field->enumeration, (int32_t) record->value) == NULL;
+}
+
+/*
+ * Libraries do not check a proto2 string, and give it with replacement characters.
+ */
+static Scalar
+mended_text(Scalar scalar)
+{
+	Bytes text = {0};
+
+	for (size_t at = 0; at < scalar.length; at++)
+	{
+		size_t valid = utf8_valid_length(scalar.text + at, scalar.length - at);
+
+		bytes_append(&text, scalar.text + at, valid);
+		at += valid;
+		if (at < scalar.length)
+			bytes_append_text(&text, "\xEF\xBF\xBD");
+	}
+	return (Scalar){.text = bytes_text(&text), .length = text.length};
+}
+
 static Jv *
 decode_value(Decoder *dec, const Field *field, const Record *record, const Step *at)
 {
@@ -103,8 +153,11 @@ decode_value(Decoder *dec, const Field *field, const Record *record, const Step 
 	if (field->type == TYPE_NAMED)
 		refuse(at, string_printf("is of type %s, which the schema lacks", field->type_name));
 
-	Scalar scalar = wire_scalar(field->type, record);
+	Record kept = dec->as_library ? cut_short(field, *record) : *record;
+	Scalar scalar = wire_scalar(field->type, &kept);
 
+	if (dec->as_library && field->type == TYPE_STRING && !field->place.file->proto3)
+		scalar = mended_text(scalar);
 	if (proto_types[field->type].max != 0)
 		check_integer(dec, field, &scalar, at);
 	if (field->type == TYPE_STRING && utf8_valid_length(scalar.text, scalar.length) < scalar.length)
@@ -143,7 +196,8 @@ decode_array(Decoder *dec, const Field *field, Records run, const Step *at)
 		for (const char *next = record->data, *end = next + record->value; next < end; step.index++)
 		{
 			check_read(&step, wire_read_value(&next, end, &item));
-			jv_append(array, decode_value(dec, field, &item, &step));
+			if (!is_set_aside(dec, field, &item))
+				jv_append(array, decode_value(dec, field, &item, &step));
 		}
 	}
 	return array;
@@ -165,6 +219,8 @@ split_known(Decoder *dec, const Message *type, Record whole, const Step *at)
 		const Record *record = &records.items[i];
 		const Field *field = proto_field_numbered(type, record->number);
 
+		if (field != NULL && is_set_aside(dec, field, record))
+			continue;
 		if (record->wire == WIRE_GROUP)
 			budget_spend(&dec->budget, (int64_t) record->value / BYTES_PER_STEP);
 		if (field != NULL &&
@@ -385,6 +441,8 @@ decode_any(Decoder *dec, const Message *any, Record whole, const Step *at)
 static Jv *
 decode_message(Decoder *dec, const Message *type, Record whole, const Step *at)
 {
+	if (dec->as_library)
+		return decode_fields(dec, type, whole, at);
 	if (type->well_known == KNOWN_ANY)
 		return decode_any(dec, type, whole, at);
 
@@ -481,4 +539,47 @@ proto_decode(const Schema *writer, const Schema *reader, const char *data, size_
 		refuse(NULL, string_printf("is of type %s, which the reader's schema does not declare",
 								   type->full_name));
 	return decode_as((const ProtoSchema *) reader, as_read, whole, (const ProtoSchema *) writer);
+}
+
+typedef struct Decoding
+{
+	Decoder decoder;
+	const Message *type;
+	Bytes message;
+} Decoding;
+
+static Jv *
+run_decoding(void *arg)
+{
+	Decoding *job = arg;
+	Record whole = {.data = bytes_text(&job->message), .value = job->message.length};
+
+	return decode_message(&job->decoder, job->type, whole, NULL);
+}
+
+static Reading
+read_within(Budget *budget, Decoding job)
+{
+	int64_t allowed = budget->steps_left / STEPS_PER_READ_VALUE;
+
+	job.decoder.budget = (Budget){allowed, budget->work};
+
+	Reading reading = reading_of(run_decoding, &job);
+
+	budget_spend(budget, (allowed - job.decoder.budget.steps_left + 4) * STEPS_PER_READ_VALUE);
+	return reading;
+}
+
+Reading
+proto_read_written(const ProtoSchema *schema, const Message *type, Bytes message, Budget *budget)
+{
+	return read_within(budget, (Decoding){{.schema = schema}, type, message});
+}
+
+Reading
+proto_read_fields(const ProtoSchema *schema, const Message *type, Bytes message, Budget *budget)
+{
+	return read_within(
+		budget,
+		(Decoding){{.schema = schema, .writer = schema, .as_library = true}, type, message});
 }

@@ -2,6 +2,7 @@
  * protobuf.c
  *	  Protobuf's entry in the table of formats.
  */
+#include "formats/protobuf/generate.h"
 #include "formats/protobuf/protobuf.h"
 
 #include <string.h>
@@ -73,4 +74,6 @@ const Format protobuf_format = {
 	.validate = proto_validate,
 	.encode = proto_encode,
 	.decode = proto_decode,
+	.find_counterexamples = proto_find_counterexamples,
+	.sample = proto_sample,
 };

@@ -48,9 +48,7 @@ typedef struct Owner
 void
 proto_warn(Review *review, Rule rule, const char *path, const char *message, const char *hint)
 {
-	budget_spend(&review->budget, (int64_t) (strlen(path) + strlen(message)));
-	findings_add(review->findings, SEVERITY_WARNING, proto_review_rules[rule], path, message, hint)
-		->version = review->version;
+	warnings_add(&review->warnings, proto_review_rules[rule], path, message, hint);
 }
 
 static const char *
@@ -361,7 +359,7 @@ review_version(Review *review, const Schema *const *history, int version, TypeRe
 {
 	const ProtoSchema *schema = (const ProtoSchema *) history[version - 1];
 
-	review->version = version;
+	review->warnings.version = version;
 	review->budget = proto_budget(schema->size + review->proposed->size, "reviewing the schema");
 	for (int i = 0; i < schema->messages.count; i++)
 	{
@@ -385,7 +383,7 @@ proto_review(const Schema *proposed, const Schema *const *history, int nhistory,
 	Review review = {.proposed = (const ProtoSchema *) proposed,
 					 .latest = (const ProtoSchema *) history[0],
 					 .paths.schema = (const ProtoSchema *) proposed,
-					 .findings = findings};
+					 .warnings = {findings, &review.budget}};
 
 	for (int i = review.proposed->messages.count - 1; i >= 0; i--)
 	{

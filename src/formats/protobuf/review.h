@@ -5,6 +5,7 @@
 #ifndef SCHEMAREG_PROTOBUF_REVIEW_H
 #define SCHEMAREG_PROTOBUF_REVIEW_H
 
+#include "formats/base/warnings.h"
 #include "formats/protobuf/paths.h"
 
 typedef enum Rule
@@ -30,10 +31,9 @@ typedef struct Review
 	const ProtoSchema *proposed;
 	const ProtoSchema *latest;
 	Paths paths;
-	Findings *findings;
-	int version;   /* the position in the history of the version at hand */
-	Map explained; /* new fields and constants whose number's past has been found */
-	Map enum_uses; /* each enum of the proposed schema, to the first field that has it */
+	Warnings warnings; /* with the position in the history of the version at hand */
+	Map explained;	   /* new fields and constants whose number's past has been found */
+	Map enum_uses;	   /* each enum of the proposed schema, to the first field that has it */
 	Budget budget;
 } Review;
 
