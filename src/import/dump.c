@@ -3,6 +3,7 @@
  *	  The lines that Kafka's command-line consumers print, as keys and values.
  *
  * "kcat -J" prints an envelope whose "key" and "payload" are strings of JSON.
+ * That of "rpk topic consume" has "value" for "payload", and leaves out a null.
  * kafka-console-consumer prints optional labels, the key, a separator of the
  * user's choice, and the value or the word null.
  */
@@ -16,6 +17,7 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define CONSUMER_TOTAL "Processed a total of "
 #define KCAT_REMARK "% "
+#define OFFSET_LABEL "Offset:"
 
 #define HOW_TO_DUMP                                                                                \
 	"Dump the whole topic again, with \"kcat -C -J -e\" or with kafka-console-consumer and "       \
@@ -108,8 +110,10 @@ static TopicRecord
 read_envelope(Dump *dump, const Jv *envelope)
 {
 	const Jv *offset = jv_get(envelope, "offset");
+	bool has_offset = offset != NULL && offset->kind == JV_INTEGER;
+	const char *value = jv_get(envelope, "payload") != NULL ? "payload" : "value";
 
-	if (offset != NULL && offset->kind == JV_INTEGER)
+	if (has_offset)
 	{
 		if (offset->integer < dump->min_offset)
 			refuse_line(dump, "is out of order",
@@ -117,8 +121,17 @@ read_envelope(Dump *dump, const Jv *envelope)
 								 jv_text(offset)));
 		dump->min_offset = Min(offset->integer, PG_INT64_MAX - 1) + 1;
 	}
-	return (TopicRecord){envelope_part(dump, envelope, "key"),
-						 envelope_part(dump, envelope, "payload")};
+	return (TopicRecord){envelope_part(dump, envelope, "key"), envelope_part(dump, envelope, value),
+						 has_offset ? offset->integer : -1};
+}
+
+/* The labels stand before the key. */
+static int64
+labelled_offset(const char *line, const char *key)
+{
+	const char *label = strstr(pnstrdup(line, key - line), OFFSET_LABEL);
+
+	return label != NULL ? strtoll(label + strlen(OFFSET_LABEL), NULL, 10) : -1;
 }
 
 /* "rest" is what follows the key. */
@@ -145,9 +158,9 @@ read_record(Dump *dump, const char *line)
 
 	size_t length = object_length(dump, start);
 	const Jv *first = parse_object(dump, "first object", start, length);
-	TopicRecord record = {first, NULL};
+	TopicRecord record = {first, NULL, labelled_offset(line, start)};
 
-	if (jv_get(first, "payload") != NULL)
+	if (jv_get(first, "payload") != NULL || jv_get(first, "key") != NULL)
 	{
 		if (start[length] != '\0')
 			refuse_line(dump, "is malformed", "Text follows the record.");

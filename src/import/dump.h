@@ -21,6 +21,7 @@ typedef struct TopicRecord
 {
 	const Jv *key;	 /* an object with a "keytype" */
 	const Jv *value; /* an object, or NULL for a tombstone */
+	int64 offset;	 /* -1 if the dump does not give it */
 } TopicRecord;
 
 /* False at the end.  A line that is no record is refused, with its number. */

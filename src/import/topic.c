@@ -27,6 +27,8 @@ typedef struct Replay
 	Map by_subject; /* Groups of those that were live */
 	List *deleted;
 	Map unknown_types;
+	int64 least_offset; /* that the next record can have */
+	bool warned_of_offsets;
 } Replay;
 
 typedef struct KeyType
@@ -81,6 +83,61 @@ set_state(Replay *replay, Entry *entry, VersionState state)
 				 entry);
 }
 
+/* Two texts of one format, and whether they have proved to be one schema. */
+typedef struct Spellings
+{
+	const Content *first;
+	const Content *second;
+	bool same;
+} Spellings;
+
+static Jv *
+text_as_json(const Content *content)
+{
+	return jv_parse(content->text, strlen(content->text),
+					(JvSyntax){.fault = FAULT_INVALID_SCHEMA});
+}
+
+static void
+compare_as_json(void *argument)
+{
+	Spellings *texts = argument;
+
+	texts->same = jv_equal(text_as_json(texts->first), text_as_json(texts->second));
+}
+
+static const char *
+normalized_text(const Content *content)
+{
+	SchemaSource source = {.text = content->text, .length = strlen(content->text)};
+
+	return content->format->print(content->format->parse(&source), PRINT_NORMALIZED);
+}
+
+static void
+compare_normalized(void *argument)
+{
+	Spellings *texts = argument;
+
+	texts->same = strcmp(normalized_text(texts->first), normalized_text(texts->second)) == 0;
+}
+
+/*
+ * Karapace prints a text in its own way whenever it writes it again.  No reference is stored yet,
+ * which an Avro schema needs in order to parse, so JSON is compared as such first.
+ */
+static bool
+is_respelling(const Content *first, const Content *second)
+{
+	Spellings texts = {first, second, false};
+	Fault fault;
+
+	if (first->format != second->format)
+		return false;
+	return (host_try(compare_as_json, &texts, &fault) && texts.same) ||
+		   (host_try(compare_normalized, &texts, &fault) && texts.same);
+}
+
 static void
 apply_version(Replay *replay, Entry entry, Entry *standing)
 {
@@ -92,8 +149,11 @@ apply_version(Replay *replay, Entry entry, Entry *standing)
 	Group *holders =
 		group_named(replay, &replay->by_id, psprintf("%d %s", entry.id, entry.subject.context));
 	const Entry *held = holder(holders);
+	bool differs = held != NULL && strcmp(held->content.text, entry.content.text) != 0;
 
-	if (held != NULL && strcmp(held->content.text, entry.content.text) != 0)
+	if (differs && is_respelling(&held->content, &entry.content))
+		entry.content.text = held->content.text;
+	else if (differs)
 	{
 		tell_client(
 			WARNING,
@@ -145,7 +205,10 @@ apply_delete_subject(Replay *replay, TopicRecord record)
 		return;
 
 	Subject subject = subject_parse(record_text(record.key, "subject"));
-	int up_to = record_int(record.value, "version", 0);
+
+	/* Redpanda names no version, and means them all. */
+	int up_to = jv_get(record.value, "version") != NULL ? record_int(record.value, "version", 0)
+														: PG_INT32_MAX;
 	Group *group = group_named(replay, &replay->by_subject, subject.qualified);
 	int kept = 0;
 
@@ -216,6 +279,43 @@ static const KeyType key_types[] = {
 	{"NOOP", NULL},
 };
 
+/*
+ * Each node of Redpanda puts into the key, as "seq", the offset at which it expects the record to
+ * land.  One that lands later has lost a race, and every node ignores it.  Tombstones repeat an old
+ * key, and always count.
+ *
+ * Without offsets in the dump, each record is still known to lie past the one before it.  That
+ * settles every race unless compaction has left a gap, in which the winner may have stood.
+ */
+static bool
+lost_its_race(Replay *replay, TopicRecord record)
+{
+	const Jv *seq = jv_get(record.key, "seq");
+	bool has_seq = record.value != NULL && seq != NULL && seq->kind == JV_INTEGER;
+	int64 offset = record.offset >= 0 ? record.offset : replay->least_offset;
+
+	if (has_seq && record.offset < 0 && seq->integer > offset)
+	{
+		offset = seq->integer;
+		if (!replay->warned_of_offsets)
+			tell_client(WARNING,
+						(Wording){.message = "the dump has gaps and no offsets, so it may hold "
+											 "records that Redpanda ignored",
+								  .hint = "Dump the topic with \"kcat -C -J -e\", or add "
+										  "\"--property print.offset=true\"."});
+		replay->warned_of_offsets = true;
+	}
+	replay->least_offset = Min(offset, PG_INT64_MAX - 1) + 1;
+	if (!has_seq || seq->integer == offset)
+		return false;
+
+	tell_client(WARNING,
+				(Wording){.message = psprintf("the record %s is left out, as Redpanda left it out",
+											  jv_text(record.key)),
+						  .detail = "Its \"seq\" is not its offset."});
+	return true;
+}
+
 static void
 apply(Replay *replay, TopicRecord record)
 {
@@ -254,7 +354,8 @@ inventory_read_topic(Inventory *inventory, const char *dump, size_t length)
 	while (dump_next(&replay.dump, &record))
 	{
 		error_context_stack = &place;
-		apply(&replay, record);
+		if (!lost_its_race(&replay, record))
+			apply(&replay, record);
 		error_context_stack = place.previous;
 		MemoryContextReset(scratch);
 	}
