@@ -4,12 +4,13 @@
  */
 #include "postgres.h"
 
-#include "common/md5.h"
 #include "port/pg_bswap.h"
 #include "utils/builtins.h"
 
 #include "backend/refusal.h"
 #include "catalog/content.h"
+#include "formats/base/hex.h"
+#include "formats/base/md5.h"
 
 const Format *
 format_for_type(const char *schema_type)
@@ -158,11 +159,11 @@ content_guid(const Content *content)
 		add_leaves(&input, jv_get(content->rule_set, "enableAt"));
 	}
 
-	char hex[MD5_DIGEST_LENGTH * 2 + 1];
-	const char *cause = NULL;
+	char digest[MD5_BYTES];
+	char hex[2 * MD5_BYTES + 1] = "";
 
-	if (!pg_md5_hash(bytes_text(&input), input.length, hex, &cause))
-		elog(ERROR, "could not compute an MD5 hash: %s", cause);
+	md5_digest(bytes_text(&input), input.length, digest);
+	write_hex(hex, digest, MD5_BYTES);
 	return psprintf("%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8, hex + 12, hex + 16, hex + 20);
 }
 
