@@ -18,6 +18,7 @@
 
 #include "backend/jsonb.h"
 #include "backend/query.h"
+#include "backend/release.h"
 #include "backend/work.h"
 
 #define MAX_ARGS 16
@@ -123,6 +124,34 @@ row_bool(Row row, int column)
 	return !row.nulls[column] && DatumGetBool(row.values[column]);
 }
 
+/* On an older release's SQL, a name that is missing is one that the update brings. */
+static SPIPlanPtr
+prepare(const char *sql, int nargs, Oid *types)
+{
+	const char *other_release = sql_other_release();
+	MemoryContext memory = CurrentMemoryContext;
+	SPIPlanPtr volatile plan = NULL;
+
+	PG_TRY();
+	{
+		plan = SPI_prepare_cursor(sql, nargs, types, CURSOR_OPT_GENERIC_PLAN);
+	}
+	PG_CATCH();
+	{
+		int code = geterrcode();
+
+		if (other_release == NULL ||
+			(code != ERRCODE_UNDEFINED_TABLE && code != ERRCODE_UNDEFINED_COLUMN &&
+			 code != ERRCODE_UNDEFINED_FUNCTION))
+			PG_RE_THROW();
+		MemoryContextSwitchTo(memory);
+		FlushErrorState();
+		refuse_other_release(other_release);
+	}
+	PG_END_TRY();
+	return plan;
+}
+
 static SPIPlanPtr
 plan_for(const char *sql, int nargs, Oid *types)
 {
@@ -138,7 +167,7 @@ plan_for(const char *sql, int nargs, Oid *types)
 	if (kept != NULL)
 		return kept->plan;
 
-	SPIPlanPtr plan = SPI_prepare_cursor(sql, nargs, types, CURSOR_OPT_GENERIC_PLAN);
+	SPIPlanPtr plan = prepare(sql, nargs, types);
 
 	if (plan == NULL || SPI_keepplan(plan) != 0)
 		elog(ERROR, "could not prepare \"%s\": %s", sql, SPI_result_code_string(SPI_result));

@@ -15,8 +15,8 @@
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "backend/release.h"
-#include "registry/derived.h"
 #include "backend/result.h"
+#include "registry/derived.h"
 
 typedef struct Verification
 {
