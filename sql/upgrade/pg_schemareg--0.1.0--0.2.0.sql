@@ -3,6 +3,7 @@
 -- The build replaces each line that starts with \ir by that part of the install script.
 \ir ../42_replication.sql
 \ir ../52_consumers.sql
+\ir ../79_api_proxy.sql
 \ir ../84_api_writes.sql
 \ir ../43_derived.sql
 \ir ../65_table_schema.sql

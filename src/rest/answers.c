@@ -13,6 +13,14 @@
 #define MAX_LIST_MB 256
 
 void
+answer_header(Call *call, const char *name, const char *value)
+{
+	Assert(strpbrk(value, "\r\n") == NULL);
+	bytes_printf(&call->headers, "%s%s:%s", call->headers.length > 0 ? "\n" : "", name, value);
+	Assert(call->headers.length <= MAX_EXTRA_HEADERS);
+}
+
+void
 answer_json(Call *call, const Jv *value)
 {
 	jv_write(&call->answer, value);

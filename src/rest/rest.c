@@ -74,7 +74,7 @@ take_context_prefix(Call *call, const char *method)
 static RestError
 find_route(Call *call, const char *method)
 {
-	RestError miss = http_error(404, NOT_FOUND);
+	Bytes allowed = {0};
 
 	if (strcmp(method, "HEAD") == 0)
 		method = "GET";
@@ -91,10 +91,15 @@ find_route(Call *call, const char *method)
 				call->route = route;
 				return PASSED;
 			}
-			miss = http_error(405, "HTTP 405 Method Not Allowed");
+			if (strstr(bytes_text(&allowed), route->method) == NULL)
+				bytes_printf(&allowed, "%s%s%s", allowed.length > 0 ? ", " : "", route->method,
+							 strcmp(route->method, "GET") == 0 ? ", HEAD" : "");
 		}
 	}
-	return miss;
+	if (allowed.length == 0)
+		return http_error(404, NOT_FOUND);
+	answer_header(call, "Allow", allowed.data);
+	return http_error(405, "HTTP 405 Method Not Allowed");
 }
 
 static RestError
@@ -175,11 +180,17 @@ rest_handle(const RestRequest *request)
 	if (error.status == 0)
 		error = run_route(&call, request);
 	if (error.status != 0)
-		return rest_failure(request, error.status, error.code, error.message);
+	{
+		RestResponse failure = rest_failure(request, error.status, error.code, error.message);
+
+		failure.headers = call.headers.data;
+		return failure;
+	}
 
 	return (RestResponse){
 		.status = call.status,
 		.content_type = call.answer.length > 0 ? media_type : NULL,
+		.headers = call.headers.data,
 		.body = bytes_text(&call.answer),
 		.body_length = call.answer.length,
 		.caching = call.caching,

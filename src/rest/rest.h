@@ -28,11 +28,14 @@ typedef enum RestCaching
 	REST_CACHE_UNTIL_ID_CHANGE,
 } RestCaching;
 
+#define MAX_EXTRA_HEADERS 127
+
 typedef struct RestResponse
 {
 	int status;
 	int error_code;			  /* Confluent's, or 0 */
 	const char *content_type; /* NULL without a body */
+	const char *headers;	  /* further ones, as "Name:value" with \n between; or NULL */
 	const char *body;
 	size_t body_length;
 	RestCaching caching;	 /* for the same request from the same role */

@@ -43,6 +43,7 @@ struct Call
 	int status;			 /* starts as 200 */
 	RestCaching caching; /* starts as the route's */
 	TimestampTz valid_until;
+	Bytes headers;
 	Bytes answer;
 };
 
@@ -78,6 +79,9 @@ extern const char *query_subject_prefix(const Call *call, const char *absent);
 
 /* The body as a SchemaRequest for {subject}, with the parameter "normalize". */
 extern Submission body_submission(const Call *call);
+
+/* Neither the name nor the value may hold any text of a user's. */
+extern void answer_header(Call *call, const char *name, const char *value);
 
 extern void answer_json(Call *call, const Jv *value);
 

@@ -63,6 +63,26 @@ request_from_call(FunctionCallInfo fcinfo)
 	return request;
 }
 
+/*
+ * The function's columns have no room for them, so they go where PostgREST looks.
+ */
+static void
+pass_headers_on(const char *headers)
+{
+	Jv *list = jv_array();
+
+	for (char *lines = pstrdup(headers); lines != NULL;)
+	{
+		const char *name = strsep(&lines, ":");
+		Jv *header = jv_object();
+
+		jv_set(header, name, jv_string(strsep(&lines, "\n")));
+		jv_append(list, header);
+	}
+	(void) set_config_option("response.headers", jv_text(list), PGC_USERSET, PGC_S_SESSION,
+							 GUC_ACTION_LOCAL, true, 0, false);
+}
+
 PG_FUNCTION_INFO_V1(schemareg_rest);
 
 Datum
@@ -86,6 +106,8 @@ schemareg_rest(PG_FUNCTION_ARGS)
 
 	const RestResponse *response = &exchange.response;
 
+	if (response->headers != NULL && strcmp(exchange.request.origin.front, "postgrest") == 0)
+		pass_headers_on(response->headers);
 	return result_record(fcinfo, (const Arg[]){arg_int(response->status),
 											   arg_text(response->content_type),
 											   arg_text(response->body),

@@ -65,11 +65,22 @@ add_parameter(Target *target, const char *pair, size_t length)
 		decode(pair + value_start, length - value_start, ' ', "parameter", target->nparameters);
 }
 
+const char *
+target_path(const char *text)
+{
+	size_t scheme = pg_strncasecmp(text, "http://", 7) == 0	   ? 7
+					: pg_strncasecmp(text, "https://", 8) == 0 ? 8
+															   : 0;
+
+	return scheme > 0 ? text + scheme + strcspn(text + scheme, "/?") : text;
+}
+
 Target
 target_parse(const char *text)
 {
 	Target target = {0};
 
+	text = target_path(text);
 	for (text += strspn(text, "/"); *text != '\0' && *text != '?'; text += strspn(text, "/"))
 	{
 		size_t length = strcspn(text, "/?");

@@ -28,4 +28,7 @@ extern Target target_parse(const char *text);
 /* Whether the whole text is a decimal number that fits. */
 extern bool integer_parse(const char *text, int *value);
 
+/* Past the scheme and host of a target in absolute form, as clients send it to proxies. */
+extern const char *target_path(const char *text);
+
 #endif

@@ -85,7 +85,7 @@ check_role(const Credentials *credentials, HeapTuple role, LoginVerdict *verdict
 	if (credentials->method == LOGIN_ANONYMOUS)
 		return NULL;
 
-	if (!form->rolcanlogin)
+	if (!form->rolcanlogin && credentials->method != LOGIN_TOKEN)
 		return "The role lacks LOGIN.";
 	if (!role_has_rights_of(form->oid, "schemareg_reader"))
 		return "The role does not belong to schemareg_reader.";

@@ -19,6 +19,7 @@ typedef enum LoginMethod
 	LOGIN_ANONYMOUS,
 	LOGIN_CERTIFICATE,
 	LOGIN_PASSWORD,
+	LOGIN_TOKEN,
 } LoginMethod;
 
 typedef struct Credentials

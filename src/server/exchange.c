@@ -13,6 +13,7 @@
 #include "utils/timestamp.h"
 
 #include "backend/settings.h"
+#include "rest/target.h"
 #include "server/cache.h"
 #include "server/connection.h"
 #include "server/exchange.h"
@@ -131,7 +132,7 @@ finish_login(Attempt *login, Answer *refusal)
 		return;
 	}
 	job->header.deadline = TimestampTzPlusMilliseconds(exchange->received_at, http_wait_timeout_ms);
-	memcpy(job->header.login, login->user, NAMEDATALEN);
+	strlcpy(job->header.login, login->user, sizeof(job->header.login));
 	pool_submit(job);
 }
 
@@ -149,8 +150,10 @@ choose_login(Exchange *exchange)
 		return refusal;
 	if (exchange->headers.authorization != NULL)
 	{
-		login->method = LOGIN_PASSWORD;
-		login->claim = exchange->headers.authorization;
+		const char *token = token_in_header(exchange->headers.authorization);
+
+		login->method = token != NULL ? LOGIN_TOKEN : LOGIN_PASSWORD;
+		login->claim = token != NULL ? token : exchange->headers.authorization;
 	}
 	else if (peer->name[0] != '\0')
 	{
@@ -163,7 +166,10 @@ choose_login(Exchange *exchange)
 		login->claim = NULL;
 	}
 	else
-		return "Credentials are required: send a PostgreSQL role's name and password by Basic.";
+		return oauth_issuer[0] != '\0'
+				   ? "Credentials are required: send a bearer token, or a PostgreSQL role's "
+					 "name and password by Basic."
+				   : "Credentials are required: send a PostgreSQL role's name and password by Basic.";
 	return NULL;
 }
 
@@ -261,13 +267,13 @@ take_headers(Exchange *exchange, const char *path, const char *method)
 	const Headers *headers = &exchange->headers;
 
 	exchange->headers = headers_read(http);
-	exchange->path = path;
+	exchange->path = target_path(path);
 
 	/* The library leaves out the body of an answer to HEAD. */
 	exchange->is_get = strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0;
 	append_field(&exchange->payload, exchange->is_get ? "GET" : method);
 	append_field(&exchange->payload, headers->content_type);
-	append_field(&exchange->payload, headers->accept);
+	append_field(&exchange->payload, headers_accept(http, headers));
 
 	uint64 declared = headers->content_length ? strtou64(headers->content_length, NULL, 10) : 0;
 

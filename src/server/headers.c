@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "common/pg_prng.h"
+#include "lib/stringinfo.h"
 #include "port/pg_bswap.h"
 #include "utils/builtins.h"
 
@@ -52,6 +53,8 @@ take_header(void *state, enum MHD_ValueKind kind, const char *name, size_t lengt
 			*field = value;
 		else if (field == &headers->request_id)
 			*field = "";
+		else if (field == &headers->accept)
+			headers->has_more_accepts = true;
 	}
 	return MHD_YES;
 }
@@ -63,6 +66,27 @@ headers_read(struct MHD_Connection *http)
 
 	MHD_get_connection_values_n(http, MHD_HEADER_KIND, take_header, &headers);
 	return headers;
+}
+
+static enum MHD_Result
+join_accept(void *state, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+	if (pg_strcasecmp(name, "Accept") == 0)
+		appendStringInfo(state, "%s,", value);
+	return MHD_YES;
+}
+
+const char *
+headers_accept(struct MHD_Connection *http, const Headers *headers)
+{
+	StringInfoData joined;
+
+	if (!headers->has_more_accepts)
+		return headers->accept;
+	initStringInfo(&joined);
+	MHD_get_connection_values(http, MHD_HEADER_KIND, join_accept, &joined);
+	joined.data[joined.len - 1] = '\0';
+	return joined.data;
 }
 
 static bool
@@ -130,6 +154,8 @@ headers_add(struct MHD_Response *response, const Headers *request, const Answer 
 		{"X-Request-ID", can_echo(request->request_id) ? request->request_id : random_uuid(uuid)},
 		{"WWW-Authenticate",
 		 reply->status == 401 ? "Basic realm=\"pg_schemareg\", charset=\"UTF-8\"" : NULL},
+		{"WWW-Authenticate",
+		 reply->status == 401 && oauth_issuer[0] != '\0' ? "Bearer realm=\"pg_schemareg\"" : NULL},
 		{"Retry-After", reply->status == 429 || reply->status == 503 ? "1" : NULL},
 	};
 
@@ -137,5 +163,13 @@ headers_add(struct MHD_Response *response, const Headers *request, const Answer 
 		if (added[i][1] != NULL &&
 			MHD_add_response_header(response, added[i][0], added[i][1]) != MHD_YES)
 			return false;
+
+	for (char *lines = reply->headers[0] != '\0' ? pstrdup(reply->headers) : NULL; lines != NULL;)
+	{
+		const char *name = strsep(&lines, ":");
+
+		if (MHD_add_response_header(response, name, strsep(&lines, "\n")) != MHD_YES)
+			return false;
+	}
 	return true;
 }

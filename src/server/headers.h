@@ -12,7 +12,8 @@
 /* NULL if absent.  The texts are the library's, and last until the request is complete. */
 typedef struct Headers
 {
-	const char *accept;
+	const char *accept; /* the first */
+	bool has_more_accepts;
 	const char *authorization;
 	const char *content_length;
 	const char *content_type;
@@ -23,6 +24,9 @@ typedef struct Headers
 } Headers;
 
 extern Headers headers_read(struct MHD_Connection *http);
+
+/* All the Accept lines as one, in the current memory context. */
+extern const char *headers_accept(struct MHD_Connection *http, const Headers *headers);
 
 /* Whether a browser sent the request for a page that schemareg.http_allowed_origins lacks. */
 extern bool headers_are_cross_site(const Headers *headers);

@@ -24,6 +24,7 @@
 #include "server/connection.h"
 #include "server/endpoint.h"
 #include "server/exchange.h"
+#include "server/jwks.h"
 #include "server/login.h"
 #include "server/server.h"
 
@@ -98,6 +99,7 @@ reload(void)
 	ProcessConfigFile(PGC_SIGHUP);
 	freshness_note_reload();
 	cache_trim();
+	jwks_load();
 	if (endpoint_reload())
 		return;
 	ereport(LOG, errmsg("pg_schemareg is restarting its listener with the new settings"));
@@ -171,6 +173,8 @@ schemareg_listener_main(Datum unused)
 		AllocSetContextCreate(TopMemoryContext, "schemareg round", ALLOCSET_DEFAULT_SIZES);
 	struct MHD_Daemon *daemon = NULL;
 
+	MemoryContextSwitchTo(round);
+	jwks_load();
 	for (;;)
 	{
 		MemoryContextSwitchTo(round);

@@ -33,7 +33,7 @@ typedef struct KnownLogin
 	Digest key;
 	uint64 access; /* of the stamp that it was checked at */
 	LoginVerdict verdict;
-	char user[NAMEDATALEN];
+	char user[MAX_LOGIN_BYTES + 1];
 } KnownLogin;
 
 static HTAB *known;
@@ -92,7 +92,7 @@ admit_if_known(Attempt *attempt)
 		return false;
 	attempt->role = login->verdict.role;
 	attempt->proven = attempt->key;
-	memcpy(attempt->user, login->user, NAMEDATALEN);
+	strlcpy(attempt->user, login->user, sizeof(attempt->user));
 	attempt->done(attempt, NULL);
 	return true;
 }
@@ -132,7 +132,9 @@ decode_claim(const Attempt *attempt, Credentials *credentials)
 	if (attempt->method == LOGIN_PASSWORD)
 		return decode_basic(attempt->claim, credentials);
 
-	const char *name = attempt->method == LOGIN_ANONYMOUS ? http_anonymous_role : attempt->claim;
+	const char *name = attempt->method == LOGIN_ANONYMOUS ? http_anonymous_role
+					   : attempt->method == LOGIN_TOKEN	  ? attempt->holder.role
+														  : attempt->claim;
 
 	return set_user(credentials, name, strlen(name));
 }
@@ -162,7 +164,7 @@ penalize(Attempt *attempt, const char *reason)
 	StringInfoData user;
 
 	initStringInfo(&user);
-	escape_json(&user, attempt->user);
+	escape_json(&user, attempt->method == LOGIN_TOKEN ? attempt->holder.role : attempt->user);
 	ereport(LOG, errmsg("HTTP login failed for role %s from %s", user.data, attempt->address),
 			errdetail("%s", reason));
 	metrics_count(COUNT_LOGIN_FAILURES);
@@ -180,7 +182,9 @@ remember(Attempt *attempt, const LoginVerdict *verdict)
 
 	login->access = check.access;
 	login->verdict = *verdict;
-	memcpy(login->user, attempt->user, NAMEDATALEN);
+	strlcpy(login->user, attempt->user, sizeof(login->user));
+	if (attempt->method == LOGIN_TOKEN)
+		login->verdict.valid_until = Min(verdict->valid_until, attempt->holder.expires_at);
 }
 
 static void
@@ -242,15 +246,40 @@ start_check(Attempt *attempt)
 	pool_submit(&check.job);
 }
 
+/*
+ * A signature cannot be guessed, so this refusal is neither delayed nor vague.
+ * It is checked when its turn comes, by the keys and settings of that moment.
+ */
+static bool
+refuse_bad_token(Attempt *attempt)
+{
+	const char *problem = token_check(attempt->claim, attempt->started_at, &attempt->holder);
+
+	if (problem == NULL)
+		return false;
+	ereport(LOG, errmsg("HTTP login failed for a token from %s", attempt->address),
+			errdetail("%s", problem));
+	metrics_count(COUNT_LOGIN_FAILURES);
+	attempt->done(attempt, answer_failure(NULL, 401, "%s", problem));
+	return true;
+}
+
 static void
 advance(void)
 {
 	while (check.attempt == NULL && !dlist_is_empty(&waiting))
 	{
 		Attempt *attempt = dlist_container(Attempt, node, dlist_pop_head_node(&waiting));
+
+		if (attempt->method == LOGIN_TOKEN &&
+			(admit_if_known(attempt) || refuse_bad_token(attempt)))
+			continue;
+
 		bool is_readable = decode_claim(attempt, &check.credentials);
 
-		memcpy(attempt->user, check.credentials.user, NAMEDATALEN);
+		strlcpy(attempt->user,
+				attempt->method == LOGIN_TOKEN ? attempt->holder.subject : check.credentials.user,
+				sizeof(attempt->user));
 		if (!is_readable)
 			attempt->done(attempt,
 						  answer_failure(NULL, 401,
@@ -275,6 +304,8 @@ login_start(Attempt *attempt)
 		dlist_push_tail(&waiting, &attempt->node);
 	else if (admit_if_known(attempt))
 		return;
+	else if (attempt->method == LOGIN_TOKEN)
+		dlist_push_tail(&waiting, &attempt->node);
 	else
 		dlist_push_head(&waiting, &attempt->node);
 	advance();

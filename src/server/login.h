@@ -7,21 +7,23 @@
 
 #include "server/credentials.h"
 #include "server/pool.h"
+#include "server/token.h"
 
 /* One for each connection, zeroed at first and used again for each request. */
 typedef struct Attempt
 {
 	/* The caller sets these. */
 	LoginMethod method;
-	const char *claim; /* the Authorization header, or a certificate's name */
+	const char *claim; /* a Basic header, a token, or a certificate's name */
 	const char *address;
 	TimestampTz started_at;
 	void (*done)(struct Attempt *attempt, Answer *refusal);
 
 	/* Who it is, if "done" got no refusal. */
 	Oid role;
-	char user[NAMEDATALEN];
+	char user[MAX_LOGIN_BYTES + 1]; /* the role's name, or a token's subject */
 
+	TokenHolder holder; /* once a token has been checked */
 	Digest key;
 	Digest proven;	/* the key of the connection's last good login */
 	bool is_exempt; /* from the limits on guessing */

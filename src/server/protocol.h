@@ -11,6 +11,9 @@
 
 #include "rest/rest.h"
 
+/* A role's name, or a token's subject, which OpenID Connect limits to this. */
+#define MAX_LOGIN_BYTES 255
+
 #define QUEUE_SIZE (256 * 1024)
 
 /* A longer body is sent in pieces, since a queue keeps a buffer as big as its longest message. */
@@ -43,7 +46,7 @@ typedef struct JobHeader
 	TimestampTz deadline; /* for waiting, whether in a queue or for a lock */
 	JobKind kind;
 	Oid role;
-	char login[NAMEDATALEN];
+	char login[MAX_LOGIN_BYTES + 1];
 	char address[INET6_ADDRSTRLEN];
 } JobHeader;
 
@@ -57,6 +60,7 @@ typedef struct ReplyHeader
 	TimestampTz valid_until;
 	size_t body_length;
 	char content_type[64]; /* empty without a body */
+	char headers[MAX_EXTRA_HEADERS + 1];
 } ReplyHeader;
 
 static inline ReplyHeader
@@ -72,6 +76,8 @@ reply_header(const RestResponse *response)
 
 	if (response->content_type != NULL)
 		strlcpy(header.content_type, response->content_type, sizeof(header.content_type));
+	if (response->headers != NULL)
+		strlcpy(header.headers, response->headers, sizeof(header.headers));
 	return header;
 }
 

@@ -11,6 +11,7 @@
 
 #include "server/pool.h"
 #include "server/server.h"
+#include "server/token.h"
 
 char *http_database;
 char *http_address;
@@ -28,6 +29,11 @@ char *http_key_file;
 char *http_ca_file;
 char *http_crl_file;
 bool http_require_client_cert;
+char *oauth_issuer;
+char *oauth_audience;
+char *oauth_jwks;
+char *oauth_claim;
+char *oauth_roles;
 
 #define DAY_MS (24 * 60 * 60 * 1000)
 
@@ -37,6 +43,7 @@ static const struct
 	char **value;
 	const char *initial;
 	const char *description;
+	GucStringCheckHook check;
 } text_settings[] = {
 	{"schemareg.http_address", &http_address, "127.0.0.1", "The address to serve HTTP on."},
 	{"schemareg.http_anonymous_role", &http_anonymous_role, "",
@@ -49,6 +56,13 @@ static const struct
 	{"schemareg.http_ca_file", &http_ca_file, "",
 	 "The authorities that sign clients' certificates. Setting it turns mutual TLS on."},
 	{"schemareg.http_crl_file", &http_crl_file, "", "The list of revoked client certificates."},
+	{"schemareg.oauth_issuer", &oauth_issuer, "", "The issuer that a bearer token must name."},
+	{"schemareg.oauth_audience", &oauth_audience, "",
+	 "The audience that a bearer token must name."},
+	{"schemareg.oauth_jwks", &oauth_jwks, "", "The JWKS file with the issuer's public keys."},
+	{"schemareg.oauth_claim", &oauth_claim, "sub", "The claim that names a token's holder."},
+	{"schemareg.oauth_roles", &oauth_roles, "",
+	 "The role for each value of that claim, as value=role pairs.", token_check_roles},
 };
 
 static const struct
@@ -88,7 +102,7 @@ define_settings(void)
 	for (size_t i = 0; i < lengthof(text_settings); i++)
 		DefineCustomStringVariable(text_settings[i].name, text_settings[i].description, NULL,
 								   text_settings[i].value, text_settings[i].initial, PGC_SIGHUP, 0,
-								   NULL, NULL, NULL);
+								   text_settings[i].check, NULL, NULL);
 	for (size_t i = 0; i < lengthof(number_settings); i++)
 		DefineCustomIntVariable(number_settings[i].name, number_settings[i].description, NULL,
 								number_settings[i].value, number_settings[i].initial,

@@ -27,6 +27,11 @@ extern char *http_key_file;
 extern char *http_ca_file;
 extern char *http_crl_file;
 extern bool http_require_client_cert;
+extern char *oauth_issuer;
+extern char *oauth_audience;
+extern char *oauth_jwks;
+extern char *oauth_claim;
+extern char *oauth_roles;
 
 /* Defines the settings and, when preloading with a database set, registers the listener. */
 extern void server_init(void);

@@ -127,13 +127,37 @@ tls_peer_close(TlsPeer *peer)
 }
 
 /*
+ * GnuTLS gives a name in the syntax of RFC 4514: a backslash before each special
+ * character, \00 for a zero byte, and # before the hex of what is not text.
+ */
+static bool
+unescape_name(const char *escaped, char name[NAMEDATALEN])
+{
+	size_t length = 0;
+
+	if (escaped[0] == '#')
+		return false;
+	for (const char *c = escaped; *c != '\0'; c++)
+	{
+		if (*c == '\\' && (*++c == '\0' || isxdigit((unsigned char) *c)))
+			return false;
+		if (length == NAMEDATALEN - 1)
+			return false;
+		name[length++] = *c;
+	}
+	name[length] = '\0';
+	return length > 0;
+}
+
+/*
  * A name that is repeated, holds a zero byte or is too long for a role could be misread.
  */
 static bool
 read_name(TlsPeer *peer, const gnutls_datum_t *der)
 {
 	gnutls_x509_crt_t certificate;
-	size_t length = sizeof(peer->name);
+	char escaped[2 * NAMEDATALEN];
+	size_t length = sizeof(escaped);
 	size_t unused = 0;
 
 	if (gnutls_x509_crt_init(&certificate) < 0)
@@ -141,15 +165,17 @@ read_name(TlsPeer *peer, const gnutls_datum_t *der)
 
 	bool is_clear =
 		gnutls_x509_crt_import(certificate, der, GNUTLS_X509_FMT_DER) == 0 &&
-		gnutls_x509_crt_get_dn_by_oid(certificate, GNUTLS_OID_X520_COMMON_NAME, 0, 0, peer->name,
+		gnutls_x509_crt_get_dn_by_oid(certificate, GNUTLS_OID_X520_COMMON_NAME, 0, 0, escaped,
 									  &length) == 0 &&
-		length > 0 && length == strlen(peer->name) &&
+		length == strlen(escaped) && unescape_name(escaped, peer->name) &&
 		gnutls_x509_crt_get_dn_by_oid(certificate, GNUTLS_OID_X520_COMMON_NAME, 1, 0, NULL,
 									  &unused) == GNUTLS_E_REQUESTED_DATA_NOT_AVAILABLE;
 
 	if (is_clear)
 		peer->verified_until =
 			time_t_to_timestamptz(gnutls_x509_crt_get_expiration_time(certificate));
+	else
+		peer->name[0] = '\0';
 	gnutls_x509_crt_deinit(certificate);
 	return is_clear;
 }

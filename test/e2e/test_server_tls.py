@@ -145,6 +145,13 @@ def test_a_certificate_cannot_name_a_superuser(server):
     assert "The role is a superuser." in server.log()
 
 
+@pytest.mark.parametrize("name", ["Doe, Jane", "ci+prod@x", '#a\\b "<c>"; d=e ', "Zoë"])
+def test_a_name_may_hold_what_a_distinguished_name_escapes(server, name):
+    server.database().create_role("schemareg_reader", name=name)
+    with client(server, Identity(name, issuer=AUTHORITY)) as http:
+        assert http.get("/subjects").status_code == 200
+
+
 def test_a_name_is_not_cut_short_at_a_zero_byte(server):
     with client(server, Identity("ci\0.elsewhere", issuer=AUTHORITY)) as http:
         assert http.get("/subjects").status_code == 401

@@ -52,6 +52,25 @@ def test_response_types(api):
         assert api.code("GET", "/subjects", headers={"Accept": accept}) == 406
 
 
+def test_every_accept_line_counts(http):
+    headers = [("Accept", "text/html"), ("Accept", "application/json")]
+    assert http.get("/subjects", headers=headers).headers["Content-Type"] == "application/json"
+
+
+def test_a_wrong_method_is_told_the_right_ones(api):
+    refusal = api.put("/subjects/s/versions", json={})
+    assert refusal.status_code == 405
+    assert set(refusal.headers["Allow"].split(", ")) == {"GET", "HEAD", "POST"}
+    assert "Allow" not in api.get("/subjects").headers
+
+
+def test_a_target_may_be_in_absolute_form(api):
+    api.fill("s", 1)
+    for path, member in [("/subjects?deleted=true", "s"), ("/subjects/s/versions", 1)]:
+        target = {"target": f"{api.url}{path}".encode()}
+        assert api.get(path, extensions=target).json() == [member]
+
+
 def test_request_ids_are_echoed_or_made_up(api):
     assert api.get("/", headers={"X-Request-ID": "r-17"}).headers["X-Request-ID"] == "r-17"
     first, second = (api.get(path).headers["X-Request-ID"] for path in ["/", "/nothing"])
@@ -143,10 +162,13 @@ def test_slashes(api):
 
 
 def test_a_url_that_is_not_text_is_refused(api):
-    for path in ["/subjects/%FF/versions", "/subjects/a%00b/versions", "/subjects/%ED%A0%80"]:
+    for path in ["/subjects/%FF/versions", "/subjects/%ED%A0%80"]:
         assert api.code("POST", path, STRING) == 400
     assert api.code("GET", "/subjects?subjectPrefix=%C3") == 400
-    assert api.code("GET", "/subjects?subjectPrefix=%00") == 400
+
+    # From 1.0.10, libmicrohttpd refuses these itself, in HTML.
+    assert api.post("/subjects/a%00b/versions", json=STRING).status_code == 400
+    assert api.get("/subjects?subjectPrefix=%00").status_code == 400
 
 
 def test_invalid_subjects_are_refused_only_where_they_would_be_stored(api):
