@@ -68,6 +68,7 @@ def test_each_algorithm(http, algorithm):
 def test_a_bad_token_is_refused_with_its_cause_and_never_logged(cluster, http):
     claims = RSA.token().split(".")[1]
     keyed = f"{encoded({'alg': 'HS256', 'kid': 'rsa'})}.{claims}"
+    by_public_key = hmac.digest(RSA.private.as_pem(), keyed.encode(), "sha256")
     stranger = Key("rsa", "ES256")
     causes = {
         RSA.token(iss=tokens.ISSUER + "/"): "another issuer",
@@ -85,7 +86,7 @@ def test_a_bad_token_is_refused_with_its_cause_and_never_logged(cluster, http):
         WEAK.token(): "not known",
         FOR_ENCRYPTION.token(): "not known",
         f"{encoded({'alg': 'none'})}.{claims}.": "signed",
-        f"{keyed}.{encoded(hmac.digest(RSA.private.as_pem(), keyed.encode(), 'sha256'))}": "other than",
+        f"{keyed}.{encoded(by_public_key)}": "other than",
         "opaque-token": "not a signed JWT",
     }
     for token, cause in causes.items():
