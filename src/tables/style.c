@@ -11,7 +11,7 @@
 #include "backend/refusal.h"
 #include "catalog/config.h"
 #include "catalog/parse.h"
-#include "tables/debezium.h"
+#include "tables/debezium/debezium.h"
 #include "tables/escape.h"
 #include "tables/row_schema.h"
 #include "tables/style.h"

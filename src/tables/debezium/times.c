@@ -1,5 +1,5 @@
 /*
- * debezium_times.c
+ * times.c
  *	  Defaults that are dates, times and intervals, as the JDBC driver reads them.
  *
  * The text need not be of the column's type, since it is whatever was quoted
@@ -15,7 +15,7 @@
 #include "common/int.h"
 #include "utils/datetime.h"
 
-#include "tables/debezium_table.h"
+#include "tables/debezium/table.h"
 
 #define NANOS_PER_SECOND INT64CONST(1000000000)
 #define NANOS_PER_DAY (SECS_PER_DAY * NANOS_PER_SECOND)

@@ -1,5 +1,5 @@
 /*
- * debezium_options.h
+ * options.h
  *	  The settings of a connector that bear on its schemas.
  */
 #ifndef SCHEMAREG_DEBEZIUM_OPTIONS_H

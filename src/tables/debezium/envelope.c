@@ -1,10 +1,10 @@
 /*
- * debezium_envelope.c
+ * envelope.c
  *	  The envelope of a change event, and what is kept of it when the event is flattened.
  */
 #include "postgres.h"
 
-#include "tables/debezium_envelope.h"
+#include "tables/debezium/envelope.h"
 
 #include "backend/refusal.h"
 

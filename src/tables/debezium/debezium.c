@@ -4,11 +4,11 @@
  *
  * The prediction takes the same two steps as the real thing: the connector makes
  * a Connect schema, and the converter writes that as Avro.  Where Debezium's
- * behaviour is odd, the oddity is followed.  test/kafka compares the two.
+ * behaviour is odd, the oddity is followed.  test/e2e/kafka compares the two.
  */
 #include "postgres.h"
 
-#include "tables/debezium.h"
+#include "tables/debezium/debezium.h"
 
 #include "catalog/pg_collation.h"
 #include "mb/pg_wchar.h"
@@ -16,8 +16,8 @@
 #include "utils/lsyscache.h"
 
 #include "backend/refusal.h"
-#include "tables/debezium_envelope.h"
-#include "tables/debezium_table.h"
+#include "tables/debezium/envelope.h"
+#include "tables/debezium/table.h"
 
 #define MAX_TOPIC_LENGTH 249
 
@@ -88,6 +88,7 @@ topic_of(const char *schema, const char *table, const DebeziumOptions *options)
 					MAX_TOPIC_LENGTH);
 }
 
+/* The converter lets more through, but then the registry refuses the schema. */
 static bool
 is_avro_name(const char *name, size_t length)
 {
@@ -100,12 +101,12 @@ is_avro_name(const char *name, size_t length)
 }
 
 static void __attribute__((noreturn))
-refuse_table(const Prediction *prediction, const char *cause, const char *detail, const char *hint)
+refuse_table(const Prediction *prediction, const char *cause, const char *hint)
 {
 	refuse_worded(REFUSE_INVALID_ARGUMENT,
-				  (Wording){psprintf("Debezium would fail on table \"%s\": %s",
-									 prediction->table->name, cause),
-							detail, hint});
+				  (Wording){.message = psprintf("Debezium would fail on table \"%s\": %s",
+												prediction->table->name, cause),
+							.hint = hint});
 }
 
 static const char *
@@ -119,7 +120,7 @@ record_name(const Prediction *prediction, const char *suffix)
 		size_t length = strcspn(part, ".");
 
 		if (!is_avro_name(part, length))
-			refuse_table(prediction, psprintf("\"%s\" is not a valid Avro name", name), NULL,
+			refuse_table(prediction, psprintf("\"%s\" is not a valid Avro name", name),
 						 adjustment == ADJUST_NONE && strchr(name, '-') != NULL
 							 ? "Set \"schema.name.adjustment.mode\" to \"avro\"."
 							 : "Each part between its dots must start with a letter.");
@@ -149,7 +150,7 @@ check_letter_case(const Prediction *prediction)
 		if (other != NULL)
 			refuse_table(prediction,
 						 psprintf("columns \"%s\" and \"%s\" differ only by case", other, name),
-						 NULL, "Rename one of them.");
+						 "Rename one of them.");
 		map_put_text(&seen, lower, name);
 	}
 }
@@ -165,11 +166,10 @@ check_field_names(const Prediction *prediction, const ConnectSchema *record)
 		const char *name = ((ConnectField *) lfirst(cell))->name;
 
 		if (!is_avro_name(name, strlen(name)))
-			refuse_table(prediction, psprintf("\"%s\" is not a valid Avro field name", name), NULL,
+			refuse_table(prediction, psprintf("\"%s\" is not a valid Avro field name", name),
 						 "Rename it, or set \"field.name.adjustment.mode\" to \"avro\".");
 		if (map_get_text(&seen, name) != NULL)
-			refuse_table(prediction, psprintf("two fields would be named \"%s\"", name), NULL,
-						 NULL);
+			refuse_table(prediction, psprintf("two fields would be named \"%s\"", name), NULL);
 		map_put_text(&seen, name, name);
 	}
 }
@@ -185,17 +185,12 @@ record_of(const Prediction *prediction, const char *suffix, List *columns)
 	{
 		const DebeziumColumn *column = lfirst(cell);
 		ConnectSchema *schema = debezium_type(column->type, column->typmod, prediction->options);
-		const char *problem = NULL;
 
 		host_check();
 		if (schema == NULL)
 			continue;
 		schema->optional |= column->nullable;
-		schema->default_value = debezium_default(column, schema, &problem);
-		if (problem != NULL)
-			refuse_table(
-				prediction, psprintf("the default of column \"%s\" does not fit", column->name),
-				problem, "Change the default or the scale, or set \"decimal.handling.mode\".");
+		schema->default_value = debezium_default(column, schema);
 		connect_add_field(record, field_name(column, prediction->options), schema);
 	}
 	check_field_names(prediction, record);

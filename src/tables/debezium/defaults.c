@@ -1,5 +1,5 @@
 /*
- * debezium_defaults.c
+ * defaults.c
  *	  What Debezium makes of a column's default.
  *
  * It evaluates nothing.  It takes the expression as PostgreSQL prints it, puts
@@ -14,7 +14,7 @@
 #include "utils/lsyscache.h"
 
 #include "formats/base/unscaled.h"
-#include "tables/debezium_table.h"
+#include "tables/debezium/table.h"
 
 #define DIGITS "0123456789"
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -27,7 +27,6 @@ typedef struct Reading
 	const char *text; /* the placeholder, or what was cut out */
 	const DebeziumColumn *column;
 	const ConnectSchema *schema;
-	const char **problem;
 } Reading;
 
 /* The length of the first line, as the dot of Java's regular expressions sees it. */
@@ -191,7 +190,7 @@ plain_decimal(Digits digits, int64 scale)
 	return jv_string(text.data);
 }
 
-/* A value is widened to the column's scale but never rounded, and Connect insists on that scale. */
+/* A value takes the column's scale, if it has one, and is dropped rather than rounded. */
 static Jv *
 read_numeric(const Reading *reading)
 {
@@ -201,9 +200,11 @@ read_numeric(const Reading *reading)
 	if (schema->type == CONNECT_STRUCT || !parse_decimal(reading->text, &digits))
 		return NULL;
 
-	int64 scale = Max(-digits.exponent, schema->scale);
+	int64 scale = reading->column->typmod < 0 ? Max(-digits.exponent, 0) : schema->scale;
 
 	digits = digits_trimmed(digits);
+	if (digits.count > 0 && -digits.exponent > scale)
+		return NULL;
 	if (schema->type == CONNECT_FLOAT64)
 		return connect_float(digits.count > 0 ? strtod(reading->text, NULL) : 0, false);
 	if (Max(unscaled_precision(digits, scale), scale) > MAX_DECIMAL_DIGITS)
@@ -211,13 +212,6 @@ read_numeric(const Reading *reading)
 				   reading->column->name, MAX_DECIMAL_DIGITS);
 	if (schema->type == CONNECT_STRING)
 		return plain_decimal(digits, scale);
-	if (scale > schema->scale)
-	{
-		*reading->problem = psprintf("Debezium reads it as %s, which has more decimals than the "
-									 "column's scale of %d.",
-									 reading->text, schema->scale);
-		return NULL;
-	}
 
 	Unscaled unscaled;
 	const char *problem = unscaled_from_digits(digits, scale, &unscaled);
@@ -240,7 +234,7 @@ read_bits(const Reading *reading)
 	{
 		bool is_number = length > 0 && text[strspn(text, "01")] == '\0';
 
-		if (is_one_fixed_bit || (is_number && reading->column->type == VARBITOID))
+		if (is_one_fixed_bit || is_number)
 			return jv_boolean(strchr(text, '1') != NULL);
 		return NULL;
 	}
@@ -326,7 +320,7 @@ static const struct
 };
 
 Jv *
-debezium_default(const DebeziumColumn *column, const ConnectSchema *schema, const char **problem)
+debezium_default(const DebeziumColumn *column, const ConnectSchema *schema)
 {
 	const char *expression = column->default_text;
 
@@ -342,7 +336,7 @@ debezium_default(const DebeziumColumn *column, const ConnectSchema *schema, cons
 		const char *text =
 			is_generated(expression) ? readers[i].placeholder : literal_of(expression);
 
-		return text != NULL ? readers[i].read(&(Reading){text, column, schema, problem}) : NULL;
+		return text != NULL ? readers[i].read(&(Reading){text, column, schema}) : NULL;
 	}
 	return NULL;
 }

@@ -1,12 +1,12 @@
 /*
- * debezium_table.h
+ * table.h
  *	  A table as the connector sees it while it streams, and the schema of each column.
  */
 #ifndef SCHEMAREG_DEBEZIUM_TABLE_H
 #define SCHEMAREG_DEBEZIUM_TABLE_H
 
-#include "tables/debezium_connect.h"
-#include "tables/debezium_options.h"
+#include "tables/debezium/connect.h"
+#include "tables/debezium/options.h"
 
 typedef struct DebeziumColumn
 {
@@ -26,23 +26,19 @@ typedef struct DebeziumTable
 	List *key_columns;
 } DebeziumTable;
 
-/* debezium_table.c */
+/* table.c */
 extern DebeziumTable *debezium_read_table(Oid relation, const DebeziumOptions *options);
 
-/* debezium_types.c: NULL for a type that is left out. */
+/* types.c: NULL for a type that is left out. */
 extern ConnectSchema *debezium_type(Oid type, int32 typmod, const DebeziumOptions *options);
 
-/*
- * debezium_defaults.c: the default of a column whose type became "schema", or
- * NULL.  *problem is set if it is one that the converter fails on.
- */
-extern Jv *debezium_default(const DebeziumColumn *column, const ConnectSchema *schema,
-							const char **problem);
+/* defaults.c: the default of a column whose type became "schema", or NULL. */
+extern Jv *debezium_default(const DebeziumColumn *column, const ConnectSchema *schema);
 
 /* Whether an expression starts like a function call, which is all that Debezium looks for. */
 extern bool debezium_is_call(const char *expression);
 
-/* debezium_times.c: the same for the text of a date, time or interval. */
+/* times.c: the same for the text of a date, time or interval. */
 extern Jv *debezium_time_default(const char *text, const DebeziumColumn *column,
 								 const ConnectSchema *schema);
 

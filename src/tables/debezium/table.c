@@ -1,5 +1,5 @@
 /*
- * debezium_table.c
+ * table.c
  *	  The columns that the connector streams, and which of them are the key and the value.
  *
  * Names and types reach it in the stream.  Nullability, defaults and the key it
@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "tables/debezium_table.h"
+#include "tables/debezium/table.h"
 
 #include "access/htup_details.h"
 #include "access/relation.h"

@@ -1,5 +1,5 @@
 /*
- * debezium_options.c
+ * options.c
  *	  Reading a connector's configuration.
  *
  * Users paste the whole of it, so each setting is one of three kinds: it is
@@ -10,12 +10,12 @@
  */
 #include "postgres.h"
 
-#include "tables/debezium_options.h"
+#include "tables/debezium/options.h"
 
 #include "common/string.h"
 
 #include "backend/refusal.h"
-#include "tables/debezium.h"
+#include "tables/debezium/debezium.h"
 
 #define UNWRAP_CLASS "io.debezium.transforms.ExtractNewRecordState"
 

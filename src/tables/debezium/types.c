@@ -1,5 +1,5 @@
 /*
- * debezium_types.c
+ * types.c
  *	  The Connect schema that Debezium gives each type of PostgreSQL.
  */
 #include "postgres.h"
@@ -13,7 +13,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
-#include "tables/debezium_table.h"
+#include "tables/debezium/table.h"
 
 #define DATA "io.debezium.data."
 #define TIME "io.debezium.time."
@@ -385,7 +385,8 @@ debezium_type(Oid type, int32 typmod, const DebeziumOptions *options)
 	/* int2vector and oidvector have an element, but are not its array. */
 	const Mapping *mapping = get_array_type(element) == type ? find_mapping(element) : NULL;
 	ArrayKind kind = mapping != NULL ? mapping->array : ITEMS_REQUIRED;
-	ConnectSchema *item = scalar(element, typmod, options);
+	ConnectSchema *item = type_is_array(element) ? debezium_type(element, typmod, options)
+												 : scalar(element, typmod, options);
 
 	if (item == NULL || kind == ARRAY_LEFT_OUT || element == REFCURSOROID)
 		return NULL;

@@ -1,12 +1,12 @@
 /*
- * debezium_connect.c
+ * connect.c
  *	  Building Kafka Connect's schemas, and writing them as the Avro converter does.
  *
  * The order of keys is the converter's too, so that the text is the same.
  */
 #include "postgres.h"
 
-#include "tables/debezium_connect.h"
+#include "tables/debezium/connect.h"
 
 #include <math.h>
 
@@ -124,10 +124,6 @@ convert_field(Conversion *conversion, const ConnectField *field, const char *spa
 
 	jv_set(avro, "name", jv_string(field->name));
 	jv_set(avro, "type", convert(conversion, field->schema, space));
-
-	/* Avro's library widens a field's default to a double. */
-	if (value != NULL && value->kind == JV_NUMBER && field->schema->type == CONNECT_FLOAT32)
-		value = connect_float(strtof(value->text, NULL), false);
 	if (value != NULL || field->schema->optional)
 		jv_set(avro, "default", value != NULL ? value : jv_null());
 	return avro;

@@ -1,12 +1,12 @@
 /*
- * debezium_envelope.h
+ * envelope.h
  *	  What Debezium puts round a row.
  */
 #ifndef SCHEMAREG_DEBEZIUM_ENVELOPE_H
 #define SCHEMAREG_DEBEZIUM_ENVELOPE_H
 
-#include "tables/debezium_connect.h"
-#include "tables/debezium_options.h"
+#include "tables/debezium/connect.h"
+#include "tables/debezium/options.h"
 
 extern ConnectSchema *debezium_envelope(const char *name, const ConnectSchema *row,
 										const DebeziumOptions *options);

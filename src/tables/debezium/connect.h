@@ -1,5 +1,5 @@
 /*
- * debezium_connect.h
+ * connect.h
  *	  Kafka Connect's schemas, which Debezium emits and a converter turns into Avro.
  */
 #ifndef SCHEMAREG_DEBEZIUM_CONNECT_H
