@@ -11,4 +11,7 @@
  */
 extern ErrorData *attempt(void (*work)(void *state), void *state);
 
+/* Whether a host_try is open.  Needs nothing. */
+extern bool host_is_trying(void);
+
 #endif

@@ -7,13 +7,24 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "backend/attempt.h"
+#include "backend/operation.h"
 #include "backend/refusal.h"
 #include "backend/settings.h"
 #include "backend/work.h"
 #include "formats/base/buffer.h"
 
-/* Where the innermost host_try wants a fault; NULL outside one. */
-static Fault *awaited_fault;
+/* A host_try, and what was open when it began. */
+typedef struct Catcher
+{
+	Fault *fault;
+	sigjmp_buf *handler;
+	ErrorContextCallback *error_context; /* a running statement has one of its own */
+	int operations;						 /* an open cursor counts as one */
+} Catcher;
+
+/* NULL outside host_try. */
+static Catcher *innermost_catcher;
 
 static const Refusal fault_refusals[] = {
 	[FAULT_INVALID_SCHEMA] = REFUSE_INVALID_SCHEMA,
@@ -94,6 +105,15 @@ host_free(void *block)
 		pfree(block);
 }
 
+/* A bare jump undoes nothing, so it must not pass anything that PostgreSQL would unwind. */
+static bool
+can_jump_to(const Catcher *catcher)
+{
+	return catcher != NULL && catcher->handler == PG_exception_stack &&
+		   catcher->error_context == error_context_stack &&
+		   catcher->operations == operation_depth();
+}
+
 void
 host_raise(FaultKind kind, const char *fmt, ...)
 {
@@ -109,36 +129,44 @@ host_raise(FaultKind kind, const char *fmt, ...)
 	bytes_vprintf(&message, fmt, args);
 	va_end(args);
 
-	if (awaited_fault == NULL)
+	if (!can_jump_to(innermost_catcher))
 		refuse(fault_refusals[kind], message.data);
 
 	/* Jump to host_try without starting an error, so that there is none to clean up. */
-	*awaited_fault = (Fault){kind, message.data};
+	*innermost_catcher->fault = (Fault){kind, message.data};
 	PG_RE_THROW();
 }
 
 bool
 host_try(void (*work)(void *arg), void *arg, Fault *fault)
 {
-	Fault *outer = awaited_fault;
+	Catcher *outer = innermost_catcher;
+	Catcher catcher = {fault, NULL, error_context_stack, operation_depth()};
 	MemoryContext memory = CurrentMemoryContext;
 
 	fault->message = NULL;
-	awaited_fault = fault;
+	innermost_catcher = &catcher;
 	PG_TRY();
 	{
+		catcher.handler = PG_exception_stack;
 		work(arg);
 	}
 	PG_CATCH();
 	{
-		awaited_fault = outer;
+		innermost_catcher = outer;
 		if (fault->message == NULL)
 			PG_RE_THROW();
 		MemoryContextSwitchTo(memory);
 	}
 	PG_END_TRY();
-	awaited_fault = outer;
+	innermost_catcher = outer;
 	return fault->message == NULL;
+}
+
+bool
+host_is_trying(void)
+{
+	return innermost_catcher != NULL;
 }
 
 void

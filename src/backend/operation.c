@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
+#include "backend/attempt.h"
 #include "backend/changes.h"
 #include "backend/member.h"
 #include "backend/operation.h"
@@ -174,6 +175,7 @@ void
 operation_delegate(Oid role)
 {
 	Assert(operation_is_open());
+	Assert(!host_is_trying());
 
 	Frame *frame = push_frame();
 

@@ -17,6 +17,7 @@
 #include "utils/timestamp.h"
 
 #include "backend/jsonb.h"
+#include "backend/operation.h"
 #include "backend/query.h"
 #include "backend/release.h"
 #include "backend/work.h"
@@ -262,6 +263,9 @@ query_visit(RowVisitor visit, void *state, const char *sql, const Arg *args)
 		AllocSetContextCreate(CurrentMemoryContext, "schemareg row", ALLOCSET_DEFAULT_SIZES);
 	Bound bound;
 
+	/* An operation of its own, so that no fault of the visitor's jumps past the open cursor. */
+	Assert(operation_is_open());
+	operation_begin();
 	bind_arguments(&bound, sql, args);
 
 	Portal cursor =
@@ -287,5 +291,6 @@ query_visit(RowVisitor visit, void *state, const char *sql, const Arg *args)
 	}
 	SPI_cursor_close(cursor);
 	SPI_finish();
+	operation_end();
 	MemoryContextDelete(scratch);
 }
