@@ -36,6 +36,9 @@ static SubTransactionId announced_ids;
 static bool recount_any;
 static bool recount_ids;
 
+/* Whether this transaction's snapshot has been compared with the latest. */
+static bool snapshot_is_checked;
+
 static void
 count_change(bool ids)
 {
@@ -78,7 +81,7 @@ on_transaction(XactEvent event, void *arg pg_attribute_unused())
 
 	if (recount_any)
 		count_change(recount_ids);
-	recount_any = recount_ids = false;
+	recount_any = recount_ids = snapshot_is_checked = false;
 	announced_any = announced_ids = InvalidSubTransactionId;
 }
 
@@ -122,6 +125,9 @@ changes_watch(void)
 		RegisterXactCallback(on_transaction, NULL);
 		RegisterSubXactCallback(on_subtransaction, NULL);
 		watching = true;
+
+		/* There queries keep the statement's snapshot, which is older than the counting. */
+		recount_any = recount_ids = IsInParallelMode();
 	}
 
 	/* Looking may itself take in an invalidation. */
@@ -155,9 +161,12 @@ changes_are_all_visible(void)
 void
 changes_note_caching(void)
 {
-	if (IsolationUsesXactSnapshot() && !recount_ids &&
-		(IsInParallelMode() || !changes_are_all_visible()))
+	if (!IsolationUsesXactSnapshot() || snapshot_is_checked)
+		return;
+
+	if (IsInParallelMode() || !changes_are_all_visible())
 		recount_any = recount_ids = true;
+	snapshot_is_checked = true;
 }
 
 static void

@@ -10,6 +10,7 @@
 #include "common/hashfn.h"
 #include "lib/ilist.h"
 #include "utils/hsearch.h"
+#include "utils/inval.h"
 #include "utils/memutils.h"
 
 #include "backend/changes.h"
@@ -153,6 +154,7 @@ parse_version(const Version *version)
 	if (cached != NULL)
 		return hand_out(cached);
 
+	changes_note_caching();
 	cached = compile(version);
 	((Slot *) hash_search(slots, &cached->key, HASH_ENTER, NULL))->cached = cached;
 	MemoryContextSetParent(cached->memory, CacheMemoryContext);
@@ -178,6 +180,9 @@ parse_version_in_passing(const Version *version)
 const Schema *
 parse_id(const char *context, int id)
 {
+	/* A transaction that holds its locks already would not hear of an erasure by itself. */
+	AcceptInvalidationMessages();
+
 	Cached *cached = find(context, id);
 
 	if (cached != NULL)
