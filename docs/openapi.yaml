@@ -303,6 +303,27 @@ paths:
           description: A row for each consumer and field
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.impact", properties: {effect: {enum: [breaks, starves, misreads]}}}}}}
         default: *error
+  /schemareg/v1/subjects/{subject}/counterexamples:
+    parameters: [*subject]
+    post:
+      summary: Show messages that would harm a reader, if a schema were registered
+      requestBody: *submission
+      responses:
+        "200":
+          description: A row for each field, direction and effect, with its payload in hex
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.counterexamples", properties: {direction: {enum: [backward, forward]}, effect: {enum: [breaks, starves, misreads]}}}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/versions/{version}/sample:
+    parameters: [*subject, *version]
+    get:
+      summary: Make up a valid value of a version
+      parameters:
+        - {name: seed, in: query, schema: {type: integer, format: int64}, description: One seed always gives one value}
+      responses:
+        "200":
+          description: The value, as serialize() takes it
+          content: {application/json: {schema: {type: object, required: [value], properties: {value: {}}}}}
+        default: *error
   /schemareg/v1/subjects/{subject}/diff:
     parameters: [*subject]
     get:
@@ -575,6 +596,17 @@ components:
         fields: {type: [array, "null"], items: {type: [string, "null"]}}
         declared_by: {type: [string, "null"]}
         declared_at: {type: [string, "null"], format: date-time}
+    row.counterexamples:
+      type: object
+      required: ["path", "version", "direction", "effect", "value", "payload", "detail"]
+      properties:
+        path: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        direction: {type: [string, "null"]}
+        effect: {type: [string, "null"]}
+        value: {}
+        payload: {type: [string, "null"], contentEncoding: base16}
+        detail: {type: [string, "null"]}
     row.diff:
       type: object
       required: ["path", "change", "before", "after"]

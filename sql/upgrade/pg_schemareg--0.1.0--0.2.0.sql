@@ -6,6 +6,7 @@
 \ir ../79_api_proxy.sql
 \ir ../84_api_writes.sql
 \ir ../43_derived.sql
+\ir ../53_examples.sql
 \ir ../65_table_schema.sql
 
 -- Every upgrade ends with these, which act on what it has added above.

@@ -13,6 +13,7 @@
 #include "governance/judge.h"
 #include "governance/schema_rules.h"
 #include "governance/waivers.h"
+#include "review/harms.h"
 #include "review/lookback.h"
 #include "review/warnings.h"
 
@@ -77,7 +78,12 @@ policies_judge(Review *review, List *policies)
 		schema_rule_apply(review, lfirst(cell), &findings);
 
 	if (some_warning_is_an_error(policies))
+	{
 		warn_of_changes(review, lookback_whole(review), &warnings);
+		if (is_made_an_error(policies, "harms_old_consumers") ||
+			is_made_an_error(policies, "harms_new_consumers"))
+			warn_of_harms(review, lookback_whole(review), true, &warnings);
+	}
 	for (int i = 0; i < warnings.count; i++)
 		if (is_made_an_error(policies, warnings.items[i].rule))
 			findings_restate(&findings, &warnings.items[i], SEVERITY_ERROR);
@@ -94,6 +100,7 @@ gather_advice(void *arg)
 		advice->thorough ? lookback_whole(advice->review) : lookback_recent(advice->review);
 
 	warn_of_changes(advice->review, versions, &advice->findings);
+	warn_of_harms(advice->review, versions, advice->thorough, &advice->findings);
 	impact_report(advice->review, "consumer_affected", SEVERITY_WARNING, &advice->findings);
 	if (advice->thorough || advice->findings.count > 0)
 		state_rollout_order(advice->review, &advice->findings);
@@ -236,6 +243,8 @@ governance_judge(const Proposal *proposal, Occasion occasion, Verdict *verdict)
 
 	if (occasion == OCCASION_REVIEW || (accepted && client_hears_warnings()))
 		add_advice(&review, policies, occasion, &verdict->findings);
+	if (occasion == OCCASION_REVIEW && !verdict->compatible && verdict->broken != NULL)
+		state_lack_of_proof(&review, verdict->broken_version, &verdict->findings);
 	if (accepted)
 		raise_warnings(&verdict->findings);
 }

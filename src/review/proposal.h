@@ -50,6 +50,9 @@ extern Proposal proposal_make(Subject subject, const Config *config, Content con
 extern Match proposal_find(const Proposal *proposal, VersionState up_to);
 extern Match proposal_match(const Proposal *proposal, Version *version);
 
+/* The next version to compare with, newest first.  Start with NULL; ends with NULL. */
+extern Version *proposal_candidate(const Proposal *proposal, const Version *previous);
+
 /* Add an error for each way in which the two break the level. */
 extern void proposal_compare(const Proposal *proposal, const Version *version, const Level *level,
 							 Verdict *verdict);

@@ -29,6 +29,7 @@ typedef struct Review
 	History histories[STATE_DELETED + 1];
 	AlignedFields *fields;
 	Map alignments;
+	Map counterexamples;
 } Review;
 
 /* Spare it the query for the latest live version, which is NULL if there is none. */

@@ -27,8 +27,7 @@ in_same_group(const Proposal *proposal, const Version *version)
 	return ours == NULL || theirs == NULL ? ours == theirs : strcmp(ours, theirs) == 0;
 }
 
-/* The next version to compare with, newest first.  Start with NULL; ends with NULL. */
-static Version *
+Version *
 proposal_candidate(const Proposal *proposal, const Version *previous)
 {
 	const char *subject = proposal->subject.qualified;

@@ -36,6 +36,9 @@ typedef struct Counterexample
 	/* The writer has no such field.  For a new reader, that is how schemas are meant to grow. */
 	bool is_absence;
 
+	/* The reader's schema names a fallback for just this, such as the symbol UNKNOWN. */
+	bool is_foreseen;
+
 	/* The registry fills these in. */
 	int version;
 	bool reader_is_new;
