@@ -30,13 +30,19 @@ typedef struct Concern
 	const char *detail;
 } Concern;
 
+/*
+ * To hold every version against all before it would take the square of a history's
+ * length.  So only the latest is, and each of the others against this many.
+ */
+#define NEARBY_VERSIONS 10
+
 /* A stored version being judged as if it were new. */
-typedef struct Retrial
+typedef struct StoredReview
 {
 	const Version *version;
 	Review review;
 	Findings findings;
-} Retrial;
+} StoredReview;
 
 static void
 add_concern(ResultSet *result, const Concern *item)
@@ -104,57 +110,69 @@ list_lapsing(Row row, void *state)
 }
 
 static void
-retry_by_policy(void *arg)
+judge_by_policy(void *arg)
 {
-	Retrial *retrial = arg;
+	StoredReview *stored = arg;
 
-	retrial->review.schema = parse_version(retrial->version);
-	retrial->findings =
-		policies_judge(&retrial->review, policies_matching(retrial->version->subject));
+	stored->review.schema = parse_version(stored->version);
+	stored->findings = policies_judge(&stored->review, policies_matching(stored->version->subject));
 }
 
 static void
-retry_by_level(void *arg)
+judge_by_level(void *arg)
 {
-	Retrial *retrial = arg;
-	Review *review = &retrial->review;
+	StoredReview *stored = arg;
+	Review *review = &stored->review;
 
-	review->schema = parse_version(retrial->version);
+	review->schema = parse_version(stored->version);
 	if (jv_get(review->config->settings, "compatibilityGroup") == NULL)
-		review_level(review, review->config->level, &retrial->findings);
+		review_level(review, review->config->level, &stored->findings);
+}
+
+static bool
+is_latest(const Version *version)
+{
+	Rows later = QUERY("SELECT FROM schemareg.versions WHERE subject = $1 AND version > $2 "
+					   "AND state = 'live' ORDER BY version LIMIT 1",
+					   arg_text(version->subject), arg_int(version->version));
+
+	return later.count == 0;
 }
 
 static void
-report_retrial(ResultSet *result, Row row, void (*retry)(void *arg))
+review_stored(ResultSet *result, Row row, void (*judge)(void *arg))
 {
 	const Version *version = version_from_row(row);
 	Subject subject = subject_parse(version->subject);
-	Retrial retrial = {
+	StoredReview stored = {
 		version,
 		{.subject = subject, .config = config_in_effect(subject), .version = version->version},
 		{0}};
 	Concern item = {.subject = version->subject, .version = version->version};
 
+	if (!is_latest(version))
+		stored.review.max_earlier = NEARBY_VERSIONS;
+
 	/* A rule is a user's function, and its failure on one version must not hide the others. */
-	const ErrorData *error = attempt(retry, &retrial);
+	const ErrorData *error = attempt(judge, &stored);
 
 	if (error != NULL)
-		findings_add(&retrial.findings, SEVERITY_WARNING, "review_incomplete", "",
+		findings_add(&stored.findings, SEVERITY_WARNING, "review_incomplete", "",
 					 psprintf("The review stopped early: %s.", error->message), NULL);
-	if (retrial.findings.count > 0)
+	if (stored.findings.count > 0)
 		attribute(&item, QUERY("SELECT at, actor, reason FROM schemareg.audit_log WHERE seq = $1",
 							   arg_bigint(version->key)));
 
-	for (int i = 0; i < retrial.findings.count; i++)
+	for (int i = 0; i < stored.findings.count; i++)
 	{
-		const Finding *finding = &retrial.findings.items[i];
+		const Finding *finding = &stored.findings.items[i];
 
 		item.rule = finding->rule;
 		item.detail = finding->message;
-		if (retry == retry_by_level && finding->version != 0)
+		if (judge == judge_by_level && finding->version != 0)
 			item.detail =
 				psprintf("It is not %s compatible with version %d. %s",
-						 retrial.review.config->level->name, finding->version, item.detail);
+						 stored.review.config->level->name, finding->version, item.detail);
 		add_concern(result, &item);
 	}
 }
@@ -162,14 +180,14 @@ report_retrial(ResultSet *result, Row row, void (*retry)(void *arg))
 static bool
 list_violations(Row row, void *state)
 {
-	report_retrial(state, row, retry_by_policy);
+	review_stored(state, row, judge_by_policy);
 	return true;
 }
 
 static bool
 list_imported(Row row, void *state)
 {
-	report_retrial(state, row, retry_by_level);
+	review_stored(state, row, judge_by_level);
 	return true;
 }
 

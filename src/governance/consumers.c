@@ -27,6 +27,11 @@ PG_FUNCTION_INFO_V1(schemareg_drop_consumer);
 PG_FUNCTION_INFO_V1(schemareg_deferred_consumers);
 
 #define MAX_CONSUMER_BYTES 256
+
+/* For one subject.  Any reader can declare, and its writer reads it all under the lock. */
+#define MAX_CONSUMERS 1000
+#define MAX_DECLARED_PATHS 100000
+
 #define SELECT_CONSUMERS                                                                           \
 	"SELECT subject, consumer, version, version_key, to_jsonb(fields), declared_by, declared_at "  \
 	"FROM schemareg.subject_consumers "
@@ -193,6 +198,45 @@ check_paths(const Version *version, const Jv *paths)
 	}
 }
 
+/* What is no string is left for check_paths to refuse. */
+static const Jv *
+distinct_paths(const Jv *paths)
+{
+	Jv *distinct = jv_array();
+	Map seen = {0};
+
+	for (int i = 0; i < paths->count; i++)
+	{
+		const Jv *path = paths->items[i];
+
+		if (path->kind == JV_STRING && map_get(&seen, path->text, path->length) != NULL)
+			continue;
+		if (path->kind == JV_STRING)
+			map_put(&seen, path->text, path->length, path);
+		jv_append(distinct, path);
+	}
+	return distinct;
+}
+
+static void
+check_room(const Consumer *consumer, bool known)
+{
+	Row others = QUERY("SELECT count(*), sum(cardinality(fields)) FROM schemareg.subject_consumers "
+					   "WHERE subject = $1 AND consumer <> $2",
+					   arg_text(consumer->subject), arg_text(consumer->name))
+					 .items[0];
+
+	if (!known && row_bigint(others, 0) >= MAX_CONSUMERS)
+		refuse(REFUSE_OVER_LIMIT, psprintf("subject \"%s\" has reached the limit of %d consumers",
+										   consumer->subject, MAX_CONSUMERS));
+	if (consumer->fields != NULL &&
+		row_bigint(others, 1) + consumer->fields->count > MAX_DECLARED_PATHS)
+		refuse(
+			REFUSE_OVER_LIMIT,
+			psprintf("the consumers of \"%s\" would name more than the limit of %d fields in all",
+					 consumer->subject, MAX_DECLARED_PATHS));
+}
+
 static Consumer *
 require_own_declaration(const char *subject, const char *name)
 {
@@ -213,6 +257,7 @@ store_declaration(const Consumer *consumer)
 
 	bool known = own_declaration(consumer->subject, consumer->name) != NULL;
 
+	check_room(consumer, known);
 	QUERY(
 		known
 			? "UPDATE schemareg.subject_consumers SET version = $3, version_key = $4, "
@@ -253,6 +298,9 @@ consumer_declare(Subject subject, const char *name, int number, const Jv *fields
 
 	const Version *version = store_require_version(subject.qualified, number, STATE_DELETED);
 	Consumer *consumer = own_declaration(subject.qualified, name);
+
+	if (fields != NULL)
+		fields = distinct_paths(fields);
 
 	/* A service that declares itself at every start then writes and locks nothing. */
 	if (consumer != NULL && consumer->version_key == version->key &&

@@ -53,7 +53,7 @@ is_made_an_error(List *policies, const char *rule)
 }
 
 static bool
-some_warning_is_an_error(List *policies)
+some_warning_is_an_error(List *policies, bool of_older_versions)
 {
 	ListCell *cell;
 
@@ -61,7 +61,8 @@ some_warning_is_an_error(List *policies)
 	{
 		const Policy *policy = lfirst(cell);
 
-		if (policy->kind == POLICY_WARNING && policy->severity == SEVERITY_ERROR)
+		if (policy->kind == POLICY_WARNING && policy->severity == SEVERITY_ERROR &&
+			(!of_older_versions || warning_needs_history(policy->rule)))
 			return true;
 	}
 	return false;
@@ -77,13 +78,13 @@ policies_judge(Review *review, List *policies)
 	foreach (cell, policies)
 		schema_rule_apply(review, lfirst(cell), &findings);
 
-	if (some_warning_is_an_error(policies))
-	{
+	if (some_warning_is_an_error(policies, true))
 		warn_of_changes(review, lookback_whole(review), &warnings);
-		if (is_made_an_error(policies, "harms_old_consumers") ||
-			is_made_an_error(policies, "harms_new_consumers"))
-			warn_of_harms(review, lookback_whole(review), true, &warnings);
-	}
+	else if (some_warning_is_an_error(policies, false))
+		warn_of_changes(review, lookback_latest(review), &warnings);
+	if (is_made_an_error(policies, "harms_old_consumers") ||
+		is_made_an_error(policies, "harms_new_consumers"))
+		warn_of_harms(review, lookback_whole(review), true, &warnings);
 	for (int i = 0; i < warnings.count; i++)
 		if (is_made_an_error(policies, warnings.items[i].rule))
 			findings_restate(&findings, &warnings.items[i], SEVERITY_ERROR);

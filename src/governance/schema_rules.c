@@ -13,6 +13,7 @@
 #include "governance/impact.h"
 #include "governance/schema_rules.h"
 #include "review/field_names.h"
+#include "review/repeats.h"
 
 static Finding *
 object(Findings *findings, const Policy *policy, const char *path, const char *message,
@@ -46,7 +47,7 @@ apply_minimum_level(Review *review, const Policy *policy, Findings *findings)
 	const Level *level = policy_level(policy);
 	Findings breaks = {0};
 
-	for (int n = 0; breaks.count == 0; n++)
+	for (int n = 0; breaks.count == 0 && (!level->transitive || review_reaches(review, n)); n++)
 	{
 		const Version *earlier = review_earlier(review, STATE_DELETED, n);
 
@@ -74,7 +75,7 @@ static bool
 is_deprecated(const AlignedField *item)
 {
 	for (; item != NULL; item = item->parent)
-		if (field_is_deprecated(item->field))
+		if (item->deprecated)
 			return true;
 	return false;
 }
@@ -249,6 +250,7 @@ fields_argument(Review *review)
 	const char *subject = review->subject.qualified;
 	int version = review->version != 0 ? review->version : store_next_version(subject);
 	Jv *rows = jv_array();
+	Repeats repeats = {0};
 
 	for (int i = 0; i < fields.count; i++)
 	{
@@ -259,11 +261,10 @@ fields_argument(Review *review)
 		jv_set(row, "version", jv_integer(version));
 		jv_set(row, "path", jv_string(field->path));
 		jv_set(row, "name", jv_string(field->name));
-		jv_set(row, "type", jv_string(field->type));
+		jv_set(row, "type", jv_string(repeats_text(&repeats, field->type)));
 		jv_set(row, "nullable", jv_boolean(field->nullable));
-		set_text_or_null(row, "default_value",
-						 field->default_value != NULL ? jv_text(field->default_value) : NULL);
-		set_text_or_null(row, "doc", field->doc);
+		set_text_or_null(row, "default_value", repeats_json(&repeats, field->default_value));
+		set_text_or_null(row, "doc", repeats_text(&repeats, field->doc));
 		jv_set(row, "deprecated", jv_boolean(field->deprecated));
 		jv_append(rows, row);
 	}

@@ -13,12 +13,14 @@
 #include "utils/rel.h"
 
 #include "audit/audit.h"
+#include "backend/attempt.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "backend/result.h"
 #include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "registry/registry.h"
+#include "review/repeats.h"
 
 /* The arguments that follow refs: metadata, rule_set and normalize. */
 static Submission
@@ -196,28 +198,62 @@ schemareg_get_schema(PG_FUNCTION_ARGS)
 	PG_RETURN_TEXT_P(cstring_to_text(text));
 }
 
+typedef struct FieldListing
+{
+	const Version *version;
+	SchemaFields fields;
+} FieldListing;
+
+static void
+list_fields(void *state)
+{
+	FieldListing *listing = state;
+	const Schema *schema = parse_version(listing->version);
+
+	schema->format->list_fields(schema, &listing->fields);
+}
+
+/* The view calls this for every version, so one that is past a limit must not fail the search. */
+static SchemaFields
+fields_within_limits(const Version *version)
+{
+	FieldListing listing = {version, {0}};
+	ErrorData *error = attempt(list_fields, &listing);
+
+	if (error == NULL)
+		return listing.fields;
+	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
+		ReThrowError(error);
+	tell_client(WARNING,
+				(Wording){.message = psprintf("the fields of version %d of \"%s\" are left out: %s",
+											  version->version, version->subject, error->message)});
+	return (SchemaFields){0};
+}
+
 PG_FUNCTION_INFO_V1(schemareg_schema_fields);
 Datum
 schemareg_schema_fields(PG_FUNCTION_ARGS)
 {
-	SchemaFields fields = {0};
 	ResultSet *result = result_of_call(fcinfo);
+	Repeats repeats = {0};
 
 	operation_begin();
 
-	const Schema *schema = parse_version(required_id(fcinfo));
+	SchemaFields fields = fields_within_limits(required_id(fcinfo));
 
 	operation_end();
-	schema->format->list_fields(schema, &fields);
 	for (int i = 0; i < fields.count; i++)
 	{
 		const SchemaField *field = &fields.items[i];
+		const char *type = repeats_text(&repeats, field->type);
+		const char *doc = repeats_text(&repeats, field->doc);
 
 		/* As text, since jsonb cannot hold the zero bytes that Avro defaults often have. */
-		RESULT_ROW(result, arg_text(field->path), arg_text(field->name), arg_text(field->type),
-				   arg_bool(field->nullable),
-				   arg_text(field->default_value == NULL ? NULL : jv_text(field->default_value)),
-				   arg_text(field->doc), arg_bool(field->deprecated));
+		const char *default_value = repeats_json(&repeats, field->default_value);
+
+		RESULT_ROW(result, arg_text(field->path), arg_text(field->name), arg_text(type),
+				   arg_bool(field->nullable), arg_text(default_value), arg_text(doc),
+				   arg_bool(field->deprecated));
 	}
 	return (Datum) 0;
 }

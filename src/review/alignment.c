@@ -12,24 +12,122 @@
 /* Pairs of a removed and an added field whose names are weighed, in one alignment. */
 #define MAX_LOOKALIKE_PAIRS 20000
 
+/* Aliases that are tried in one alignment, beyond one for each field. */
+#define MAX_ALIAS_TRIES 500000
+
+/* A shorter text is read again faster than it is looked up. */
+#define LONG_TEXT_BYTES 128
+
 /* Fields with one key.  There are several where the branches of a union share a name. */
-typedef struct Namesakes
+typedef struct SameKeyFields
 {
 	List *fields;
 	int taken; /* all before this one have partners */
-} Namesakes;
+} SameKeyFields;
 
 /* What one record lost and gained. */
-typedef struct Turnover
+typedef struct RecordChanges
 {
 	List *removed;
 	List *added;
-} Turnover;
+} RecordChanges;
+
+/* The "before" side, ready to be searched. */
+typedef struct FieldIndex
+{
+	AlignedFields fields;
+	Map by_key;			/* to SameKeyFields */
+	Map names;			/* filled when the first alias is met */
+	Map useful_aliases; /* an array of aliases, to those of them that are among the names */
+	Budget budget;
+} FieldIndex;
+
+/*
+ * A type that is used at many paths brings the same long values to each.  So what
+ * is asked about them is remembered by their addresses, with these as the answers.
+ */
+static const bool answers[] = {false, true};
+
+static bool
+remember(Map *memo, const void *first, const void *second, bool answer)
+{
+	map_put_pair(memo, first, second, &answers[answer]);
+	return answer;
+}
+
+static bool
+is_long(const char *text)
+{
+	return strnlen(text, LONG_TEXT_BYTES) == LONG_TEXT_BYTES;
+}
+
+/* The word must be in capitals, since "replaces the deprecated total" marks nothing. */
+static bool
+says_deprecated(Map *memo, const char *doc)
+{
+	const bool *known = map_get_pair(memo, doc, NULL);
+
+	if (known != NULL)
+		return *known;
+
+	bool answer = strstr(doc, "DEPRECATED") != NULL;
+
+	return is_long(doc) ? remember(memo, doc, NULL, answer) : answer;
+}
+
+static bool
+texts_differ(Map *memo, const char *a, const char *b)
+{
+	if (a == NULL || b == NULL)
+		return a != b;
+	if (!is_long(a))
+		return strcmp(a, b) != 0;
+
+	const bool *known = map_get_pair(memo, a, b);
+
+	return known != NULL ? *known : remember(memo, a, b, strcmp(a, b) != 0);
+}
+
+static bool
+values_differ(Map *memo, const Jv *a, const Jv *b)
+{
+	if (a == NULL || b == NULL || a->kind == JV_NULL || a->kind == JV_INTEGER)
+		return !jv_equal(a, b);
+
+	const bool *known = map_get_pair(memo, a, b);
+
+	return known != NULL ? *known : remember(memo, a, b, !jv_equal(a, b));
+}
+
+static void
+compare_partners(AlignedFields fields)
+{
+	Map memo = {0};
+
+	for (AlignedField *item = fields.items; item < fields.items + fields.count; item++)
+	{
+		if (item->partner == NULL)
+			continue;
+
+		const SchemaField *a = item->field;
+		const SchemaField *b = item->partner->field;
+
+		host_check();
+		item->differs = item->partner->differs = (Differs){
+			.type = texts_differ(&memo, a->type, b->type),
+			.doc = texts_differ(&memo, a->doc, b->doc),
+			.default_value = values_differ(&memo, a->default_value, b->default_value),
+			.aliases = values_differ(&memo, a->aliases, b->aliases),
+			.symbols = values_differ(&memo, a->symbols, b->symbols),
+		};
+	}
+}
 
 AlignedFields
 fields_of(const Schema *schema)
 {
 	SchemaFields fields = {0};
+	Map docs = {0};
 
 	schema->format->list_fields(schema, &fields);
 
@@ -41,6 +139,8 @@ fields_of(const Schema *schema)
 		AlignedField *earlier = i > 0 ? item - 1 : NULL;
 
 		item->field = &fields.items[i];
+		item->deprecated = item->field->deprecated ||
+						   (item->field->doc != NULL && says_deprecated(&docs, item->field->doc));
 		while (earlier != NULL && earlier->field->depth >= item->field->depth)
 		{
 			item->position = earlier->position + 1;
@@ -87,15 +187,15 @@ index_by_label(AlignedFields fields)
 	{
 		AlignedField *item = &fields.items[i];
 		const char *key = key_within(item->parent, item, wire_label(item->field));
-		Namesakes *namesakes = map_get_text(&index, key);
+		SameKeyFields *same_key = map_get_text(&index, key);
 
 		host_check();
-		if (namesakes == NULL)
+		if (same_key == NULL)
 		{
-			namesakes = palloc0(sizeof(Namesakes));
-			map_put_text(&index, key, namesakes);
+			same_key = palloc0(sizeof(SameKeyFields));
+			map_put_text(&index, key, same_key);
 		}
-		namesakes->fields = lappend(namesakes->fields, item);
+		same_key->fields = lappend(same_key->fields, item);
 	}
 	return index;
 }
@@ -111,33 +211,63 @@ pair_if_single(AlignedField *a, AlignedField *b)
 }
 
 static void
-seek_partner(const Map *index, AlignedField *item, const char *label)
+seek_partner(const FieldIndex *index, AlignedField *item, const char *label)
 {
-	if (item->partner != NULL)
-		return;
-
 	const AlignedField *parent = item->parent == NULL ? NULL : item->parent->partner;
-	Namesakes *namesakes = map_get_text(index, key_within(parent, item, label));
+	char *key = key_within(parent, item, label);
+	SameKeyFields *candidates = map_get_text(&index->by_key, key);
 
-	while (namesakes != NULL && item->partner == NULL &&
-		   namesakes->taken < list_length(namesakes->fields))
-		pair_if_single(item, list_nth(namesakes->fields, namesakes->taken++));
+	host_free(key);
+	while (candidates != NULL && item->partner == NULL &&
+		   candidates->taken < list_length(candidates->fields))
+		pair_if_single(item, list_nth(candidates->fields, candidates->taken++));
+}
+
+/* Sifted once, however many paths lead to the field. */
+static const Jv *
+useful_aliases(FieldIndex *index, const Jv *aliases)
+{
+	Jv *useful = map_get_pair(&index->useful_aliases, aliases, NULL);
+
+	if (useful != NULL)
+		return useful;
+
+	if (index->names.count == 0)
+		for (int i = 0; i < index->fields.count; i++)
+			map_put_text(&index->names, wire_label(index->fields.items[i].field), index);
+
+	useful = jv_array();
+	for (int i = 0; i < aliases->count; i++)
+		if (map_get_text(&index->names, aliases->items[i]->text) != NULL)
+			jv_append(useful, aliases->items[i]);
+	map_put_pair(&index->useful_aliases, aliases, NULL, useful);
+	return useful;
 }
 
 static void
-seek_partner_by_alias(const Map *index, AlignedField *item)
+seek_partner_by_alias(FieldIndex *index, AlignedField *item)
 {
-	const Jv *aliases = item->field->aliases;
+	if (item->field->aliases == NULL)
+		return;
 
-	for (int i = 0; aliases != NULL && i < aliases->count; i++)
+	const Jv *aliases = useful_aliases(index, item->field->aliases);
+
+	for (int i = 0; i < aliases->count && item->partner == NULL; i++)
+	{
+		budget_spend(&index->budget, 1 + (int64_t) aliases->items[i]->length / LONG_TEXT_BYTES);
 		seek_partner(index, item, aliases->items[i]->text);
+	}
 }
 
 /* A level at a time, so that parents are settled first and a name comes before an alias. */
 static void
 pair_fields(Alignment *alignment)
 {
-	Map index = index_by_label(alignment->before);
+	FieldIndex index = {
+		.fields = alignment->before,
+		.by_key = index_by_label(alignment->before),
+		.budget = {MAX_ALIAS_TRIES + alignment->after.count, "pairing fields by their aliases"},
+	};
 	int nlevels = 0;
 	ListCell *cell;
 
@@ -214,21 +344,15 @@ pair_moved_tops(AlignedFields fields, AlignedFields others)
 	return moved;
 }
 
-static bool
-have_same_doc(const SchemaField *a, const SchemaField *b)
-{
-	return a->doc != NULL && b->doc != NULL && a->doc[0] != '\0' && strcmp(a->doc, b->doc) == 0;
-}
-
 /* How much speaks for a rename, from 0 for too little. */
 static int
-rename_evidence(const AlignedField *removed, const AlignedField *added, bool only_pair)
+rename_evidence(const AlignedField *removed, FieldName before, const AlignedField *added,
+				FieldName after, bool only_pair, Map *memo)
 {
-	FieldName before = field_name_parse(removed->field->name);
-	FieldName after = field_name_parse(added->field->name);
-	bool same_type = strcmp(removed->field->type, added->field->type) == 0;
+	const char *doc = added->field->doc;
+	bool same_type = !texts_differ(memo, removed->field->type, added->field->type);
 	bool same_place = removed->position == added->position;
-	bool same_doc = have_same_doc(removed->field, added->field);
+	bool same_doc = doc != NULL && doc[0] != '\0' && !texts_differ(memo, removed->field->doc, doc);
 	int support = (int) same_type + (int) same_place + (int) same_doc;
 
 	if (field_names_resemble(before, after))
@@ -245,27 +369,43 @@ rename_evidence(const AlignedField *removed, const AlignedField *added, bool onl
 }
 
 static void
-pair_lookalikes(const Turnover *turnover, int *pairs_left)
+pair_lookalikes(const RecordChanges *changes, int *pairs_left, Map *memo)
 {
-	bool only_pair = list_length(turnover->removed) == 1 && list_length(turnover->added) == 1;
-	ListCell *removed_cell;
-	ListCell *added_cell;
+	int nadded = list_length(changes->added);
+	bool only_pair = list_length(changes->removed) == 1 && nadded == 1;
+	ListCell *cell;
 
-	foreach (removed_cell, turnover->removed)
+	if (nadded == 0 || nadded > *pairs_left)
 	{
-		AlignedField *removed = lfirst(removed_cell);
+		*pairs_left -= nadded;
+		return;
+	}
+
+	FieldName *names = host_alloc(nadded * sizeof(FieldName));
+
+	foreach (cell, changes->added)
+		names[foreach_current_index(cell)] =
+			field_name_parse(((const AlignedField *) lfirst(cell))->field->name);
+
+	foreach (cell, changes->removed)
+	{
+		AlignedField *removed = lfirst(cell);
 		int best = 0;
 
-		host_check();
-		*pairs_left -= list_length(turnover->added);
+		*pairs_left -= nadded;
 		if (*pairs_left < 0)
 			return;
 
-		foreach (added_cell, turnover->added)
-		{
-			AlignedField *added = lfirst(added_cell);
-			int evidence = added->lookalike ? 0 : rename_evidence(removed, added, only_pair);
+		FieldName name = field_name_parse(removed->field->name);
 
+		for (int i = 0; i < nadded; i++)
+		{
+			AlignedField *added = list_nth(changes->added, i);
+			int evidence = added->lookalike
+							   ? 0
+							   : rename_evidence(removed, name, added, names[i], only_pair, memo);
+
+			host_check();
 			if (evidence > best)
 			{
 				best = evidence;
@@ -281,7 +421,8 @@ static void
 find_lookalikes(Alignment *alignment)
 {
 	Map by_parent = {0};
-	List *turnovers = NIL;
+	Map memo = {0};
+	List *records = NIL;
 	int pairs_left = MAX_LOOKALIKE_PAIRS;
 	ListCell *cell;
 
@@ -292,29 +433,29 @@ find_lookalikes(Alignment *alignment)
 		if (!field_is_unmatched(item))
 			continue;
 
-		Turnover *turnover = map_get_pair(&by_parent, item->parent, NULL);
+		RecordChanges *changes = map_get_pair(&by_parent, item->parent, NULL);
 
-		if (turnover == NULL)
+		if (changes == NULL)
 		{
-			turnover = palloc0(sizeof(Turnover));
-			map_put_pair(&by_parent, item->parent, NULL, turnover);
-			turnovers = lappend(turnovers, turnover);
+			changes = palloc0(sizeof(RecordChanges));
+			map_put_pair(&by_parent, item->parent, NULL, changes);
+			records = lappend(records, changes);
 		}
-		turnover->removed = lappend(turnover->removed, item);
+		changes->removed = lappend(changes->removed, item);
 	}
 
 	for (int i = 0; i < alignment->after.count; i++)
 	{
 		AlignedField *item = &alignment->after.items[i];
-		Turnover *turnover =
+		RecordChanges *changes =
 			map_get_pair(&by_parent, item->parent == NULL ? NULL : item->parent->partner, NULL);
 
-		if (turnover != NULL && field_is_unmatched(item))
-			turnover->added = lappend(turnover->added, item);
+		if (changes != NULL && field_is_unmatched(item))
+			changes->added = lappend(changes->added, item);
 	}
 
-	foreach (cell, turnovers)
-		pair_lookalikes(lfirst(cell), &pairs_left);
+	foreach (cell, records)
+		pair_lookalikes(lfirst(cell), &pairs_left, &memo);
 }
 
 Alignment
@@ -329,6 +470,7 @@ align_schemas(const Schema *before, const Schema *after)
 		pair_fields(&alignment);
 	if (pair_moved_tops(alignment.after, alignment.before))
 		pair_fields(&alignment);
+	compare_partners(alignment.after);
 	find_lookalikes(&alignment);
 	return alignment;
 }
@@ -337,13 +479,6 @@ bool
 field_is_unmatched(const AlignedField *field)
 {
 	return field->partner == NULL && (field->parent == NULL || field->parent->partner != NULL);
-}
-
-/* The word must be in capitals, since "replaces the deprecated total" marks nothing. */
-bool
-field_is_deprecated(const SchemaField *field)
-{
-	return field->deprecated || (field->doc != NULL && strstr(field->doc, "DEPRECATED") != NULL);
 }
 
 bool

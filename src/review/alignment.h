@@ -11,6 +11,16 @@
 
 typedef struct AlignedField AlignedField;
 
+/* The parts of a field that can be long, and whether each is unlike its partner's. */
+typedef struct Differs
+{
+	bool type;
+	bool doc;
+	bool default_value;
+	bool aliases;
+	bool symbols;
+} Differs;
+
 struct AlignedField
 {
 	const SchemaField *field;
@@ -19,6 +29,8 @@ struct AlignedField
 	AlignedField *lookalike; /* without a partner: what it was probably renamed from or to */
 	const char *top;		 /* at the top: its owner, if the other side has that type too */
 	int position;			 /* among its parent's fields */
+	bool deprecated;		 /* by the format's own marker, or by the word DEPRECATED in its doc */
+	Differs differs;		 /* all false without a partner */
 };
 
 typedef struct AlignedFields
@@ -45,9 +57,6 @@ extern Alignment align_schemas(const Schema *before, const Schema *after);
 
 /* Whether it has no partner, though its parent has one: the root of what was added or removed. */
 extern bool field_is_unmatched(const AlignedField *field);
-
-/* By the format's own marker, or by the word DEPRECATED in its doc. */
-extern bool field_is_deprecated(const SchemaField *field);
 
 /* Whether "path" is "ancestor" or lies under it.  Everything lies under "". */
 extern bool path_is_within(const char *path, const char *ancestor);

@@ -9,6 +9,7 @@
 #include "catalog/arguments.h"
 #include "catalog/parse.h"
 #include "review/alignment.h"
+#include "review/repeats.h"
 
 PG_FUNCTION_INFO_V1(schemareg_diff);
 
@@ -21,15 +22,20 @@ typedef struct Difference
 } Difference;
 
 static List *
+add(List *differences, const char *path, const char *change, const char *before, const char *after)
+{
+	Difference *difference = host_alloc(sizeof(Difference));
+
+	*difference = (Difference){path, change, before, after};
+	return lappend(differences, difference);
+}
+
+static List *
 note(List *differences, const char *path, const char *change, const char *before, const char *after)
 {
 	if (before == after || (before != NULL && after != NULL && strcmp(before, after) == 0))
 		return differences;
-
-	Difference *difference = palloc(sizeof(Difference));
-
-	*difference = (Difference){path, change, before, after};
-	return lappend(differences, difference);
+	return add(differences, path, change, before, after);
 }
 
 static const char *
@@ -53,21 +59,34 @@ note_flag(List *differences, const char *path, const char *change, bool before, 
 	return note(differences, path, change, before ? "true" : "false", after ? "true" : "false");
 }
 
+/* Not by way of note(), since two texts that are cut short may look alike. */
 static List *
-diff_partners(List *list, const SchemaField *before, const SchemaField *after)
+diff_partners(List *list, const AlignedField *item, Repeats *repeats)
 {
+	const SchemaField *before = item->partner->field;
+	const SchemaField *after = item->field;
 	const char *path = after->path;
 
 	list = note(list, path, "renamed", before->name, after->name);
-	list = note(list, path, "type", before->type, after->type);
+	if (item->differs.type)
+		list = add(list, path, "type", repeats_text(repeats, before->type),
+				   repeats_text(repeats, after->type));
 	list = note_flag(list, path, "nullable", before->nullable, after->nullable);
 	list = note_flag(list, path, "required", before->required, after->required);
-	list = note_json(list, path, "default", before->default_value, after->default_value);
-	list = note_json(list, path, "symbols", before->symbols, after->symbols);
-	list = note_json(list, path, "aliases", before->aliases, after->aliases);
-	list = note_flag(list, path, "deprecated", field_is_deprecated(before),
-					 field_is_deprecated(after));
-	return note(list, path, "doc", before->doc, after->doc);
+	if (item->differs.default_value)
+		list = add(list, path, "default", repeats_json(repeats, before->default_value),
+				   repeats_json(repeats, after->default_value));
+	if (item->differs.symbols)
+		list = add(list, path, "symbols", repeats_json(repeats, before->symbols),
+				   repeats_json(repeats, after->symbols));
+	if (item->differs.aliases)
+		list = add(list, path, "aliases", repeats_json(repeats, before->aliases),
+				   repeats_json(repeats, after->aliases));
+	list = note_flag(list, path, "deprecated", item->partner->deprecated, item->deprecated);
+	if (item->differs.doc)
+		list = add(list, path, "doc", repeats_text(repeats, before->doc),
+				   repeats_text(repeats, after->doc));
+	return list;
 }
 
 static List *
@@ -75,13 +94,15 @@ diff_fields(const Schema *before, const Schema *after)
 {
 	Alignment alignment = align_schemas(before, after);
 	List *list = NIL;
+	Repeats repeats = {0};
 
 	for (int i = 0; i < alignment.before.count; i++)
 	{
 		const AlignedField *item = &alignment.before.items[i];
 
 		if (item->partner == NULL)
-			list = note(list, item->field->path, "removed", item->field->type, NULL);
+			list = note(list, item->field->path, "removed",
+						repeats_text(&repeats, item->field->type), NULL);
 	}
 	for (int i = 0; i < alignment.after.count; i++)
 	{
@@ -89,9 +110,10 @@ diff_fields(const Schema *before, const Schema *after)
 
 		host_check();
 		if (item->partner == NULL)
-			list = note(list, item->field->path, "added", NULL, item->field->type);
+			list = note(list, item->field->path, "added", NULL,
+						repeats_text(&repeats, item->field->type));
 		else
-			list = diff_partners(list, item->partner->field, item->field);
+			list = diff_partners(list, item, &repeats);
 	}
 	return list;
 }

@@ -6,6 +6,7 @@
 
 #include "utils/varlena.h"
 
+#include "formats/base/buffer.h"
 #include "review/field_names.h"
 
 /* Longer names are compared only for equality, since the other tests are quadratic. */
@@ -146,7 +147,7 @@ next_word(const char **cursor)
 	if (start[1] == '\0')
 		return NULL;
 	*cursor = strchr(start + 1, ' ');
-	return pnstrdup(start, *cursor - start + 1);
+	return string_copy(start, *cursor - start + 1);
 }
 
 static const char *
@@ -221,18 +222,17 @@ word_abbreviates(const char *brief, const char *full)
 static bool
 words_abbreviate(const char *brief, const char *full)
 {
-	for (const char *word; (word = next_word(&brief)) != NULL;)
+	bool found = true;
+
+	for (char *word; found && (word = next_word(&brief)) != NULL; host_free(word))
 	{
 		const char *cursor = full;
-		const char *other;
 
-		do
-			other = next_word(&cursor);
-		while (other != NULL && !word_abbreviates(word, other));
-		if (other == NULL)
-			return false;
+		found = false;
+		for (char *other; !found && (other = next_word(&cursor)) != NULL; host_free(other))
+			found = word_abbreviates(word, other);
 	}
-	return true;
+	return found;
 }
 
 /* One slip in a long name.  A different digit makes another field: line1, line2. */
@@ -254,7 +254,8 @@ field_names_resemble(FieldName a, FieldName b)
 {
 	if (strcmp(a.stem, " ") == 0 || strcmp(b.stem, " ") == 0)
 		return strcmp(a.stem, b.stem) == 0 && a.unit != NULL && b.unit != NULL;
-	if (strlen(a.stem) > MAX_RESEMBLING_BYTES || strlen(b.stem) > MAX_RESEMBLING_BYTES)
+	if (strnlen(a.stem, MAX_RESEMBLING_BYTES + 1) > MAX_RESEMBLING_BYTES ||
+		strnlen(b.stem, MAX_RESEMBLING_BYTES + 1) > MAX_RESEMBLING_BYTES)
 		return strcmp(a.stem, b.stem) == 0;
 
 	const char *a_letters = without_spaces(a.stem);

@@ -19,18 +19,31 @@
 Versions
 lookback_whole(Review *review)
 {
-	for (int n = 0; review_earlier(review, STATE_LIVE, n) != NULL; n++)
-		host_check();
-	return review->histories[STATE_LIVE].loaded;
+	int count = 0;
+
+	while (review_reaches(review, count) && review_earlier(review, STATE_LIVE, count) != NULL)
+		count++;
+	return (Versions){review->histories[STATE_LIVE].loaded.items, count};
+}
+
+Versions
+lookback_latest(Review *review)
+{
+	int count = review_earlier(review, STATE_LIVE, 0) != NULL;
+
+	return (Versions){review->histories[STATE_LIVE].loaded.items, count};
 }
 
 static bool
-is_altered(const SchemaField *before, const SchemaField *after)
+is_altered(const AlignedField *item)
 {
-	return strcmp(before->name, after->name) != 0 || strcmp(before->type, after->type) != 0 ||
-		   before->nullable != after->nullable || before->required != after->required ||
+	const SchemaField *before = item->partner->field;
+	const SchemaField *after = item->field;
+
+	return strcmp(before->name, after->name) != 0 || before->nullable != after->nullable ||
+		   before->required != after->required ||
 		   (before->default_value == NULL) != (after->default_value == NULL) ||
-		   !jv_equal(before->symbols, after->symbols) || !jv_equal(before->aliases, after->aliases);
+		   item->differs.type || item->differs.symbols || item->differs.aliases;
 }
 
 /*
@@ -51,7 +64,7 @@ only_adds_and_removes(const Alignment *alignment, const Level *level, List **nam
 		const AlignedField *item = &alignment->after.items[i];
 		const SchemaField *field = item->field;
 
-		if (item->partner != NULL && is_altered(item->partner->field, field))
+		if (item->partner != NULL && is_altered(item))
 			return false;
 		if (item->partner != NULL)
 			continue;

@@ -7,8 +7,9 @@
 
 #include "review/review.h"
 
-/* Live versions, newest first.  Both start with the latest, if there is one. */
+/* Live versions, newest first.  All start with the latest, if there is one. */
 extern Versions lookback_whole(Review *review);
 extern Versions lookback_recent(Review *review);
+extern Versions lookback_latest(Review *review);
 
 #endif

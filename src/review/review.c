@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "review/proposal.h"
 #include "review/review.h"
 
@@ -38,6 +40,12 @@ review_earlier(Review *review, VersionState up_to, int n)
 	return n < loaded->count ? loaded->items[n] : NULL;
 }
 
+bool
+review_reaches(const Review *review, int n)
+{
+	return review->max_earlier == 0 || n < review->max_earlier;
+}
+
 AlignedFields
 review_fields(Review *review)
 {
@@ -65,6 +73,20 @@ review_alignment(Review *review, const Version *earlier)
 	return alignment;
 }
 
+static const char *
+copy_of(const char *text)
+{
+	return text == NULL ? NULL : string_copy(text, strlen(text));
+}
+
+void
+findings_copy(Findings *findings, const Finding *finding)
+{
+	findings_add(findings, finding->severity, copy_of(finding->rule), copy_of(finding->path),
+				 copy_of(finding->message), copy_of(finding->hint))
+		->version = finding->version;
+}
+
 void
 review_compare(const Review *review, const Schema *schema, const Version *earlier,
 			   const Level *level, Findings *findings)
@@ -73,10 +95,16 @@ review_compare(const Review *review, const Schema *schema, const Version *earlie
 						 .config = review->config,
 						 .content.format = schema->format,
 						 .parsed.schema = schema};
-	Verdict verdict = {.findings = *findings};
+	Verdict verdict = {0};
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg comparison", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
 
 	proposal_compare(&proposal, earlier, level, &verdict);
-	*findings = verdict.findings;
+	MemoryContextSwitchTo(caller);
+	for (int i = 0; i < verdict.findings.count; i++)
+		findings_copy(findings, &verdict.findings.items[i]);
+	MemoryContextDelete(scratch);
 }
 
 void
@@ -86,7 +114,8 @@ review_level(Review *review, const Level *level, Findings *findings)
 
 	for (int n = 0; findings->count == first && (n == 0 || level->transitive); n++)
 	{
-		const Version *earlier = review_earlier(review, STATE_LIVE, n);
+		const Version *earlier =
+			review_reaches(review, n) ? review_earlier(review, STATE_LIVE, n) : NULL;
 
 		if (earlier == NULL)
 			break;

@@ -26,6 +26,7 @@ typedef struct Review
 	const Config *config;
 	int version; /* of a stored schema, whose history ends there; 0 for a proposed one */
 
+	int max_earlier; /* how many versions stand for the whole history; 0 for all */
 	History histories[STATE_DELETED + 1];
 	AlignedFields *fields;
 	Map alignments;
@@ -38,17 +39,26 @@ extern void review_start_history(Review *review, Version *latest);
 /* The nth version back, from 0, or NULL.  Erased versions are passed over. */
 extern const Version *review_earlier(Review *review, VersionState up_to, int n);
 
+/* Whether a check of the whole history goes back as far as the nth version. */
+extern bool review_reaches(const Review *review, int n);
+
 extern AlignedFields review_fields(Review *review);
 
 /* With the earlier version as "before". */
 extern const Alignment *review_alignment(Review *review, const Version *earlier);
 
-/* Add an error for each reason why "schema" and an earlier version fail a level's directions. */
+/*
+ * Add an error for each reason why "schema" and an earlier version fail a level's
+ * directions.  Nothing else stays in memory, so a history of any length can be walked.
+ */
 extern void review_compare(const Review *review, const Schema *schema, const Version *earlier,
 						   const Level *level, Findings *findings);
 
 /* Add the level's errors against the live history, stopping at the first version that fails. */
 extern void review_level(Review *review, const Level *level, Findings *findings);
+
+/* Add a copy that outlives the original's memory, without its wording for REST. */
+extern void findings_copy(Findings *findings, const Finding *finding);
 
 /* Add a copy of a finding with another severity. */
 extern Finding *findings_restate(Findings *findings, const Finding *finding, Severity severity);

@@ -150,7 +150,7 @@ void
 proposal_compare(const Proposal *proposal, const Version *version, const Level *level,
 				 Verdict *verdict)
 {
-	compare_version(proposal, version, level, false, verdict);
+	compare_version(proposal, version, level, true, verdict);
 }
 
 static void

@@ -7,8 +7,11 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "catalog/parse.h"
 #include "review/field_names.h"
+#include "review/repeats.h"
 #include "review/warnings.h"
 
 static const char *const own_rules[] = {
@@ -35,6 +38,15 @@ warning_rules(void)
 	for (const Format *const *format = all_formats; *format != NULL; format++)
 		append_names(list, (*format)->review_rules);
 	return list;
+}
+
+bool
+warning_needs_history(const char *rule)
+{
+	for (const char *const *own = own_rules; *own != NULL; own++)
+		if (strcmp(*own, rule) == 0)
+			return strcmp(rule, "breaks_older_version") == 0;
+	return true;
 }
 
 static void
@@ -92,19 +104,36 @@ defaults_agree(const Jv *a, const Jv *b, bool of_record)
 		   strtod(jv_text(a), NULL) == strtod(jv_text(b), NULL);
 }
 
+/* Pairs of defaults, which come again at each use of a type. */
+typedef struct Defaults
+{
+	Map verdicts;
+	Repeats repeats;
+} Defaults;
+
 static void
 warn_of_default(const SchemaField *before, const SchemaField *after, bool of_record,
-				Findings *findings)
+				Defaults *defaults, Findings *findings)
 {
-	if (before->default_value == NULL || after->default_value == NULL ||
-		defaults_agree(before->default_value, after->default_value, of_record))
+	if (before->default_value == NULL || after->default_value == NULL)
+		return;
+
+	bool *agree = map_get_pair(&defaults->verdicts, before->default_value, after->default_value);
+
+	if (agree == NULL)
+	{
+		agree = host_alloc(sizeof(bool));
+		*agree = defaults_agree(before->default_value, after->default_value, of_record);
+		map_put_pair(&defaults->verdicts, before->default_value, after->default_value, agree);
+	}
+	if (*agree)
 		return;
 
 	findings_add(findings, SEVERITY_WARNING, "default_changed", after->path,
 				 psprintf("The default of \"%s\" changes from %s to %s, so a message that lacks "
 						  "the field means one thing to old consumers and another to new ones.",
-						  after->path, jv_text(before->default_value),
-						  jv_text(after->default_value)),
+						  after->path, repeats_json(&defaults->repeats, before->default_value),
+						  repeats_json(&defaults->repeats, after->default_value)),
 				 "Keep the default, and have producers write the new value.");
 }
 
@@ -119,6 +148,8 @@ is_record(AlignedFields fields, int i)
 static void
 warn_of_fields(const Alignment *alignment, Findings *findings)
 {
+	Defaults defaults = {0};
+
 	for (int i = 0; i < alignment->after.count; i++)
 	{
 		const AlignedField *item = &alignment->after.items[i];
@@ -128,8 +159,9 @@ warn_of_fields(const Alignment *alignment, Findings *findings)
 		if (earlier == NULL)
 			continue;
 
-		if (item->partner != NULL)
-			warn_of_default(earlier->field, item->field, is_record(alignment->after, i), findings);
+		if (item->differs.default_value)
+			warn_of_default(earlier->field, item->field, is_record(alignment->after, i), &defaults,
+							findings);
 		if (strcmp(earlier->field->name, item->field->name) == 0)
 			continue;
 		if (item->partner == NULL)
@@ -161,17 +193,46 @@ warn_by_format(const Review *review, Versions versions, Findings *findings)
 			item->version = versions.items[item->version - 1]->version;
 }
 
-static const char *
+static char *
 break_key(const Finding *finding)
 {
 	return psprintf("%s %s", finding->rule, finding->path);
 }
 
+/* A key is copied, since the breaks go with the memory of their version. */
 static void
 remember_breaks(Map *known, const Findings *breaks)
 {
 	for (int i = 0; i < breaks->count; i++)
-		map_put_text(known, break_key(&breaks->items[i]), breaks);
+	{
+		char *key = break_key(&breaks->items[i]);
+
+		if (map_get_text(known, key) == NULL)
+			map_put_text(known, key, known);
+		else
+			pfree(key);
+	}
+}
+
+static void
+warn_of_breaks(const Findings *breaks, const Map *known, const Level *level, Findings *findings)
+{
+	for (int i = 0; i < breaks->count; i++)
+	{
+		Finding finding = breaks->items[i];
+		char *key = break_key(&finding);
+
+		if (map_get_text(known, key) == NULL)
+		{
+			finding.severity = SEVERITY_WARNING;
+			finding.rule = "breaks_older_version";
+			finding.message =
+				psprintf("%s does not check version %d, and this fails against it. %s", level->name,
+						 finding.version, finding.message);
+			findings_copy(findings, &finding);
+		}
+		pfree(key);
+	}
 }
 
 /*
@@ -182,6 +243,7 @@ static void
 warn_of_older_versions(const Review *review, Versions versions, Findings *findings)
 {
 	const Level *level = review->config->level;
+	MemoryContext caller = CurrentMemoryContext;
 	Map known = {0};
 
 	for (int n = 0; versions.count > 1 && n < versions.count; n++)
@@ -193,24 +255,20 @@ warn_of_older_versions(const Review *review, Versions versions, Findings *findin
 		if (earlier->content.format != review->schema->format)
 			break;
 
+		MemoryContext scratch =
+			AllocSetContextCreate(caller, "schemareg older version", ALLOCSET_DEFAULT_SIZES);
+
+		MemoryContextSwitchTo(scratch);
 		review_compare(review, review->schema, earlier, level, &breaks);
 		if (n > 0 && breaks.count > 0)
 			review_compare(review, parse_version(versions.items[0]), earlier, level, &old_news);
+		MemoryContextSwitchTo(caller);
+
 		remember_breaks(&known, &old_news);
-
-		for (int i = 0; n > 0 && i < breaks.count; i++)
-		{
-			if (map_get_text(&known, break_key(&breaks.items[i])) != NULL)
-				continue;
-
-			Finding *finding = findings_restate(findings, &breaks.items[i], SEVERITY_WARNING);
-
-			finding->rule = "breaks_older_version";
-			finding->message =
-				psprintf("%s does not check version %d, and this fails against it. %s", level->name,
-						 earlier->version, finding->message);
-		}
+		if (n > 0)
+			warn_of_breaks(&breaks, &known, level, findings);
 		remember_breaks(&known, &breaks);
+		MemoryContextDelete(scratch);
 	}
 }
 

@@ -16,4 +16,7 @@ extern void state_rollout_order(Review *review, Findings *findings);
 /* The name of every warning, in any format. */
 extern const Jv *warning_rules(void);
 
+/* Whether a version before the latest may give rise to that warning. */
+extern bool warning_needs_history(const char *rule);
+
 #endif

@@ -1,0 +1,431 @@
+/*
+ * reader_harms.c
+ *	  What a writer's schema does to a reader of one version, by path.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "catalog/parse.h"
+#include "governance/reader_harms.h"
+#include "review/field_names.h"
+#include "review/repeats.h"
+
+/* The harms so far. */
+typedef struct HarmSet
+{
+	List *items; /* of Harm */
+	Map paths;
+	Repeats repeats;
+} HarmSet;
+
+/* The first harm found at a path stands for all of them. */
+static void
+add_harm(HarmSet *harms, const char *path, const char *effect, const char *message)
+{
+	if (map_get_text(&harms->paths, path) != NULL)
+		return;
+
+	Harm *harm = host_alloc(sizeof(Harm));
+
+	*harm = (Harm){.path = path, .effect = effect, .message = message};
+	harms->items = lappend(harms->items, harm);
+	map_put_text(&harms->paths, path, harm);
+}
+
+/* The reader is on the "after" side, since only its aliases count. */
+static void
+find_missing_fields(const Alignment *alignment, HarmSet *harms)
+{
+	for (int i = 0; i < alignment->after.count; i++)
+	{
+		const SchemaField *field = alignment->after.items[i].field;
+
+		if (!field_is_unmatched(&alignment->after.items[i]))
+			continue;
+		if (field->required && field->default_value == NULL)
+			add_harm(
+				harms, field->path, "breaks",
+				psprintf("New messages lack \"%s\", which it cannot do without.", field->path));
+		else
+			add_harm(harms, field->path, "starves",
+					 psprintf("New messages lack \"%s\", so it reads %s and sees no error.",
+							  field->path,
+							  field->default_value != NULL
+								  ? repeats_json(&harms->repeats, field->default_value)
+								  : "no value"));
+	}
+}
+
+/* A finding about the items of an array or the values of a map is about that field. */
+static const char *
+field_path(const char *path)
+{
+	size_t length = strlen(path);
+
+	while (length > 0 && strchr("[]{}", path[length - 1]) != NULL)
+		length--;
+	return pnstrdup(path, length);
+}
+
+static bool
+is_retyped(const AlignedField *item)
+{
+	return item->differs.type || item->differs.symbols;
+}
+
+/* One address for equal texts.  A type's can be as long as its schema, so each is read once. */
+typedef struct TypeTexts
+{
+	Map by_address;
+	Map by_text;
+} TypeTexts;
+
+static const void *
+type_key(TypeTexts *types, const char *type)
+{
+	const void *key = map_get_pair(&types->by_address, type, NULL);
+
+	if (key != NULL)
+		return key;
+	if (map_get_text(&types->by_text, type) == NULL)
+		map_put_text(&types->by_text, type, type);
+	key = map_get_text(&types->by_text, type);
+	map_put_pair(&types->by_address, type, NULL, key);
+	return key;
+}
+
+/* One field of a named type, wherever that type is used. */
+static const char *
+definition_key(TypeTexts *types, const AlignedField *item)
+{
+	return string_printf("%p %s %p %p",
+						 item->parent != NULL ? type_key(types, item->parent->field->type) : NULL,
+						 item->field->name, type_key(types, item->field->type),
+						 type_key(types, item->partner->field->type));
+}
+
+/*
+ * A format speaks of a named type once, at the first path that leads to it.  A
+ * consumer may read it by another, so repeat the harm wherever the same field
+ * changes from the same type to the same other one.
+ */
+static void
+spread_harms(const Alignment *alignment, HarmSet *harms)
+{
+	Map by_definition = {0};
+	TypeTexts types = {0};
+
+	for (int i = 0; harms->items != NIL && i < alignment->after.count; i++)
+	{
+		const AlignedField *item = &alignment->after.items[i];
+
+		if (!is_retyped(item))
+			continue;
+
+		const char *key = definition_key(&types, item);
+		const Harm *here = map_get_text(&harms->paths, item->field->path);
+		const Harm *elsewhere = map_get_text(&by_definition, key);
+
+		if (here != NULL)
+			map_put_text(&by_definition, key, here);
+		else if (elsewhere != NULL)
+			add_harm(harms, item->field->path, elsewhere->effect,
+					 repeats_text(&harms->repeats, elsewhere->message));
+	}
+}
+
+/* By number or by alias, a field can be fed from one with another name. */
+static void
+find_wrong_sources(const Alignment *alignment, HarmSet *harms)
+{
+	Map written = {0};
+
+	for (int i = 0; i < alignment->before.count; i++)
+		map_put_text(&written, alignment->before.items[i].field->path, alignment);
+
+	for (int i = 0; i < alignment->after.count; i++)
+	{
+		const SchemaField *field = alignment->after.items[i].field;
+		const AlignedField *source = alignment->after.items[i].partner;
+
+		if (source == NULL || strcmp(source->field->name, field->name) == 0)
+			continue;
+		if (map_get_text(&written, field->path) != NULL ||
+			field_names_differ_in_unit(field_name_parse(field->name),
+									   field_name_parse(source->field->name)))
+			add_harm(harms, field->path, "misreads",
+					 psprintf("It takes the value of \"%s\" for \"%s\".", source->field->path,
+							  field->path));
+	}
+}
+
+/*
+ * The format's review knows which changes of type keep the bytes and alter their
+ * meaning.  It speaks of a new reader and old data, so the sides are swapped.
+ */
+static void
+find_misreadings(const Schema *reader, const Schema *writer, const Alignment *alignment,
+				 HarmSet *harms)
+{
+	Findings warnings = {0};
+	Map suspects = {0};
+
+	reader->format->review(reader, &writer, 1, &warnings);
+	for (int i = 0; i < warnings.count; i++)
+		if (warnings.items[i].version != 0)
+			map_put_text(&suspects, field_path(warnings.items[i].path), alignment);
+
+	for (int i = 0; warnings.count > 0 && i < alignment->after.count; i++)
+	{
+		const AlignedField *item = &alignment->after.items[i];
+		const SchemaField *field = item->field;
+
+		if (!is_retyped(item) || map_get_text(&suspects, field->path) == NULL)
+			continue;
+		add_harm(harms, field->path, "misreads",
+				 item->differs.type
+					 ? psprintf("\"%s\" is written as %s and read as %s, with no error.",
+								field->path,
+								repeats_text(&harms->repeats, item->partner->field->type),
+								repeats_text(&harms->repeats, field->type))
+					 : psprintf("\"%s\" can hold symbols that it takes for others, with no error.",
+								field->path));
+	}
+}
+
+/*
+ * Confluent's forward check refuses some additions that a reader skips.  NULL
+ * if this is one, and the reader misses nothing.
+ */
+static const char *
+effect_of_break(const Finding *finding, AlignedFields reader)
+{
+	/* A new first message is an addition only if the reader's own is still there. */
+	bool replaces = finding->path[0] == '\0' && (reader.count == 0 || reader.items[0].top == NULL);
+
+	if (strcmp(finding->rule, "oneof_field_removed") == 0)
+		return "starves";
+	if (strcmp(finding->rule, "required_field_removed") == 0 ||
+		(strcmp(finding->rule, "message_removed") == 0 && !replaces))
+		return NULL;
+	return "breaks";
+}
+
+/* The check repeats a finding in an imported type at each field that leads to it. */
+static bool
+is_echo(const Finding *finding, const Map *unchanged)
+{
+	return strcmp(finding->rule, "field_named_type_changed") == 0 &&
+		   map_get_text(unchanged, field_path(finding->path)) != NULL;
+}
+
+static void
+add_breaks(const Findings *breaks, AlignedFields reader, HarmSet *harms)
+{
+	Map unchanged = {0};
+	bool broken = false;
+
+	for (int i = 0; breaks->count > 0 && i < reader.count; i++)
+		if (reader.items[i].partner != NULL && !is_retyped(&reader.items[i]))
+			map_put_text(&unchanged, reader.items[i].field->path, breaks);
+
+	/* An echo comes after its cause. */
+	for (int i = 0; i < breaks->count; i++)
+	{
+		const Finding *item = &breaks->items[i];
+		const char *effect = effect_of_break(item, reader);
+
+		if (effect == NULL || (!broken && is_echo(item, &unchanged)))
+			continue;
+		broken = broken || strcmp(effect, "breaks") == 0;
+		add_harm(harms, field_path(item->path), effect, item->message);
+	}
+}
+
+static HarmSet
+find_harms(const Review *review, const Schema *writer, const Version *version)
+{
+	const Schema *reader = parse_version(version);
+	bool same_format = reader->format == writer->format;
+	Alignment alignment = same_format ? align_schemas(writer, reader) : (Alignment){0};
+	Findings breaks = {0};
+	HarmSet harms = {0};
+
+	find_missing_fields(&alignment, &harms);
+	review_compare(review, writer, version, level_named("FORWARD"), &breaks);
+	add_breaks(&breaks, alignment.after, &harms);
+	find_wrong_sources(&alignment, &harms);
+	if (same_format)
+		find_misreadings(reader, writer, &alignment, &harms);
+	spread_harms(&alignment, &harms);
+	return harms;
+}
+
+/* A list of Harm, or NIL if the version cannot be read. */
+static List *
+find_new_harms(const Review *review, const Schema *writer, const Version *baseline, int64 key)
+{
+	const Version *version =
+		versions_from_rows(QUERY(SELECT_VERSIONS "WHERE v.key = $1", arg_bigint(key))).items[0];
+	List *news = NIL;
+	ListCell *cell;
+
+	/* Once a version is purged, its text or that of a reference may have been erased. */
+	if (version->content.text == NULL ||
+		(version->state == STATE_PURGED && version->content.references != NULL))
+		return NIL;
+
+	HarmSet harms = find_harms(review, writer, version);
+
+	if (harms.items == NIL || baseline == NULL || baseline->key == key)
+		return harms.items;
+
+	HarmSet known = find_harms(review, parse_version(baseline), version);
+
+	foreach (cell, harms.items)
+	{
+		Harm *harm = lfirst(cell);
+		const Harm *old = map_get_text(&known.paths, harm->path);
+
+		if (old == NULL || strcmp(old->message, harm->message) != 0)
+			news = lappend(news, harm);
+	}
+	return news;
+}
+
+/* What ends a field's name comes first, so that the paths under a path follow it directly. */
+static int
+rank_of(char c)
+{
+	return c == '\0' ? 0 : (c == '.' || c == '[' || c == '{' ? 0 : 256) + (unsigned char) c;
+}
+
+static int
+path_order(const char *a, const char *b)
+{
+	while (*a != '\0' && *a == *b)
+	{
+		a++;
+		b++;
+	}
+	return rank_of(*a) - rank_of(*b);
+}
+
+static int
+compare_paths(const ListCell *a, const ListCell *b)
+{
+	host_check();
+	return path_order(((const Harm *) lfirst(a))->path, ((const Harm *) lfirst(b))->path);
+}
+
+static int
+compare_positions(const ListCell *a, const ListCell *b)
+{
+	return ((const Harm *) lfirst(a))->position - ((const Harm *) lfirst(b))->position;
+}
+
+/* Whatever encloses a path encloses the harm that sorts before it too, or is that harm. */
+static const Harm *
+nearest_enclosing(const Harm *preceding, const char *path)
+{
+	while (preceding != NULL && !path_is_within(path, preceding->path))
+		preceding = preceding->enclosing;
+	return preceding;
+}
+
+Harms *
+harms_to_version(const Review *review, const Schema *writer, const Version *baseline, int64 key)
+{
+	Harms *harms = palloc0(sizeof(Harms));
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg harms", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	List *found = find_new_harms(review, writer, baseline, key);
+	const Harm *preceding = NULL;
+	ListCell *cell;
+
+	MemoryContextSwitchTo(caller);
+	foreach (cell, found)
+	{
+		const Harm *harm = lfirst(cell);
+		Harm *copy = host_alloc(sizeof(Harm));
+
+		*copy = (Harm){pstrdup(harm->path), harm->effect, pstrdup(harm->message),
+					   foreach_current_index(cell), NULL};
+		harms->found = lappend(harms->found, copy);
+	}
+	MemoryContextDelete(scratch);
+
+	harms->by_path = list_copy(harms->found);
+	list_sort(harms->by_path, compare_paths);
+	foreach (cell, harms->by_path)
+	{
+		Harm *harm = lfirst(cell);
+
+		harm->enclosing = nearest_enclosing(preceding, harm->path);
+		preceding = harm;
+	}
+	return harms;
+}
+
+/* The index of the first harm that does not sort before the path. */
+static int
+first_from(List *by_path, const char *path)
+{
+	int low = 0;
+	int high = list_length(by_path);
+
+	while (low < high)
+	{
+		int middle = low + (high - low) / 2;
+
+		if (path_order(((const Harm *) list_nth(by_path, middle))->path, path) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void
+take(List **taken, Map *seen, const Harm *harm)
+{
+	if (map_get_pair(seen, harm, NULL) != NULL)
+		return;
+	map_put_pair(seen, harm, NULL, harm);
+	*taken = lappend(*taken, unconstify(Harm *, harm));
+}
+
+List *
+harms_touching(const Harms *harms, const Jv *paths)
+{
+	List *taken = NIL;
+	Map seen = {0};
+
+	if (paths == NULL || harms->found == NIL)
+		return harms->found;
+
+	for (int i = 0; i < paths->count; i++)
+	{
+		const char *path = paths->items[i]->text;
+		int at = first_from(harms->by_path, path);
+
+		host_check();
+		for (const Harm *harm =
+				 nearest_enclosing(at > 0 ? list_nth(harms->by_path, at - 1) : NULL, path);
+			 harm != NULL; harm = harm->enclosing)
+			take(&taken, &seen, harm);
+		for (; at < list_length(harms->by_path); at++)
+		{
+			const Harm *harm = list_nth(harms->by_path, at);
+
+			host_check();
+			if (!path_is_within(harm->path, path))
+				break;
+			take(&taken, &seen, harm);
+		}
+	}
+	list_sort(taken, compare_positions);
+	return taken;
+}
