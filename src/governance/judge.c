@@ -6,7 +6,9 @@
 
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
+#include "utils/memutils.h"
 
+#include "backend/attempt.h"
 #include "backend/refusal.h"
 #include "governance/governance.h"
 #include "governance/impact.h"
@@ -93,6 +95,18 @@ policies_judge(Review *review, List *policies)
 	return findings;
 }
 
+static Review
+review_of_proposal(const Proposal *proposal)
+{
+	Review review = {.subject = proposal->subject,
+					 .schema = proposal->parsed.schema,
+					 .config = proposal->config};
+
+	if (proposal->knows_latest)
+		review_start_history(&review, proposal->latest);
+	return review;
+}
+
 static void
 gather_advice(void *arg)
 {
@@ -107,21 +121,59 @@ gather_advice(void *arg)
 		state_rollout_order(advice->review, &advice->findings);
 }
 
-/* Advice never changes a verdict, so a schema that is too much for it still registers. */
 static void
-add_advice(Review *review, List *policies, Occasion occasion, Findings *findings)
+note_early_stop(Findings *findings, const char *cause)
 {
-	bool consumers_judged = policy_find(policies, POLICY_PROTECT_CONSUMERS) != NULL;
-	Advice advice = {review, occasion == OCCASION_REVIEW, {0}};
+	findings_add(findings, SEVERITY_WARNING, "review_incomplete", "",
+				 psprintf("The review stopped early: %s.", cause), NULL);
+}
+
+static void
+gather_until_fault(void *arg)
+{
+	Advice *advice = arg;
 	Fault fault;
 
-	if (!host_try(gather_advice, &advice, &fault))
-		findings_add(&advice.findings, SEVERITY_WARNING, "review_incomplete", "",
-					 psprintf("The review stopped early: %s.", fault.message), NULL);
+	if (!host_try(gather_advice, advice, &fault))
+		note_early_stop(&advice->findings, fault.message);
+}
 
-	for (int i = 0; i < advice.findings.count; i++)
+/*
+ * Advice never changes a verdict, so a schema that is too much for it still
+ * registers.  It has a review and memory of its own, which are given back.
+ */
+static Findings
+advice_on(const Proposal *proposal, bool thorough)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg advice", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Review review = review_of_proposal(proposal);
+	Advice advice = {&review, thorough, {0}};
+	ErrorData *error = attempt(gather_until_fault, &advice);
+	const char *cause = error != NULL ? MemoryContextStrdup(caller, error->message) : NULL;
+	Findings findings = {0};
+
+	MemoryContextSwitchTo(caller);
+	if (error != NULL && ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
+		ReThrowError(error);
+	for (int i = 0; error == NULL && i < advice.findings.count; i++)
+		findings_copy(&findings, &advice.findings.items[i]);
+	MemoryContextDelete(scratch);
+	if (cause != NULL)
+		note_early_stop(&findings, cause);
+	return findings;
+}
+
+static void
+add_advice(const Proposal *proposal, List *policies, Occasion occasion, Findings *findings)
+{
+	bool consumers_judged = policy_find(policies, POLICY_PROTECT_CONSUMERS) != NULL;
+	Findings advice = advice_on(proposal, occasion == OCCASION_REVIEW);
+
+	for (int i = 0; i < advice.count; i++)
 	{
-		const Finding *item = &advice.findings.items[i];
+		const Finding *item = &advice.items[i];
 		const Policy *policy = policy_for_warning(policies, item->rule);
 
 		if (is_made_an_error(policies, item->rule) ||
@@ -221,13 +273,8 @@ client_hears_warnings(void)
 void
 governance_judge(const Proposal *proposal, Occasion occasion, Verdict *verdict)
 {
-	Review review = {.subject = proposal->subject,
-					 .schema = proposal->parsed.schema,
-					 .config = proposal->config};
+	Review review = review_of_proposal(proposal);
 	List *policies = policies_matching(proposal->subject.qualified);
-
-	if (proposal->knows_latest)
-		review_start_history(&review, proposal->latest);
 
 	/* Policies judge what is new.  Only Confluent's check comes here with what is not. */
 	if (policies != NIL &&
@@ -243,7 +290,7 @@ governance_judge(const Proposal *proposal, Occasion occasion, Verdict *verdict)
 	bool accepted = occasion == OCCASION_REGISTER && verdict->compatible;
 
 	if (occasion == OCCASION_REVIEW || (accepted && client_hears_warnings()))
-		add_advice(&review, policies, occasion, &verdict->findings);
+		add_advice(proposal, policies, occasion, &verdict->findings);
 	if (occasion == OCCASION_REVIEW && !verdict->compatible && verdict->broken != NULL)
 		state_lack_of_proof(&review, verdict->broken_version, &verdict->findings);
 	if (accepted)

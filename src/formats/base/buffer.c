@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FIRST_BYTES 64
+#define FIRST_BYTES 16
 #define FIRST_ITEMS 4
 
 /* Make room for "more" bytes and the zero after them. */

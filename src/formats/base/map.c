@@ -117,6 +117,8 @@ grow(Map *map)
 		if (slot->key != NULL)
 			*find_slot(&larger, slot->key, slot->length, slot->hash) = *slot;
 	}
+	if (map->slots != NULL)
+		host_free(map->slots);
 	*map = larger;
 }
 

@@ -10,7 +10,7 @@
 
 #include <stddef.h>
 
-/* Start from {0}. */
+/* Start from {0}.  Adding to a copy spoils the original. */
 typedef struct Map
 {
 	struct MapSlot *slots;
