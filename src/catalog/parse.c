@@ -14,52 +14,93 @@ typedef struct Closure
 	int count;
 	Map names; /* a name is taken by the first reference to use it */
 	int reached;
+	size_t bytes;
+	bool submitted; /* what is stored was within the limits of its day */
 } Closure;
 
-/* Depth first, so that each dependency follows those that it needs. */
+/* A schema is parsed once for each name that it goes by, so each name counts. */
 static void
-add_dependencies(Closure *closure, const Jv *references, Versions targets)
+check_referenced_size(size_t bytes)
 {
+	if (bytes > (size_t) max_schema_kb * 1024)
+		host_raise(FAULT_OVER_LIMIT,
+				   "the schemas that the references reach are together longer than "
+				   "schemareg.max_schema_size, which is %d kB",
+				   max_schema_kb);
+}
+
+static const char *
+reference_name(const Jv *reference)
+{
+	const char *name = jv_get_text(reference, "name");
+
+	if (name == NULL)
+		elog(ERROR, "a reference in schemareg.schemas has no name");
+	return name;
+}
+
+static void
+check_target(const Closure *closure, const char *name, const Version *target)
+{
+	if (target->content.format != closure->format || target->content.text == NULL)
+		host_raise(FAULT_INVALID_SCHEMA, "reference \"%s\" names version %d of \"%s\", %s", name,
+				   target->version, target->subject,
+				   target->content.text == NULL
+					   ? "whose text was erased"
+					   : psprintf("which is %s, not %s", target->content.format->name,
+								  closure->format->name));
+}
+
+/*
+ * Depth first, so that each dependency follows those that it needs.  A row is read
+ * only for a name that is new: where files import each other densely, few are.
+ */
+static void
+add_dependency(Closure *closure, const char *name, const Version *target)
+{
+	const Jv *references = target->content.references;
+
 	host_check();
+	check_target(closure, name, target);
+	if (map_get_text(&closure->names, name) != NULL)
+		return;
+	if (++closure->reached > MAX_DEPENDENCIES)
+		host_raise(FAULT_OVER_LIMIT, "the references reach more than the limit of %d schemas",
+				   MAX_DEPENDENCIES);
+	closure->bytes += strlen(target->content.text);
+	if (closure->submitted)
+		check_referenced_size(closure->bytes);
+	map_put_text(&closure->names, name, target);
+
+	for (int i = 0; references != NULL && i < references->count; i++)
+	{
+		const char *inner = reference_name(references->items[i]);
+
+		if (map_get_text(&closure->names, inner) == NULL)
+			add_dependency(closure, inner, store_target(target, i));
+	}
+	*ARRAY_PUSH(closure->items, closure->count) =
+		(Dependency){name, target->subject, target->version, target->content.text};
+}
+
+static const Schema *
+parse_closure(Closure closure, const Content *content, Versions targets, ParseOptions options)
+{
+	const Jv *references = content->references;
+
 	if (references != NULL && (references->kind != JV_ARRAY || references->count != targets.count))
 		elog(ERROR, "a referenced version is missing from schemareg.versions");
-
 	for (int i = 0; references != NULL && i < targets.count; i++)
-	{
-		const char *name = jv_get_text(references->items[i], "name");
-		const Version *target = targets.items[i];
-
-		if (name == NULL)
-			elog(ERROR, "a reference in schemareg.schemas has no name");
-		if (target->content.format != closure->format || target->content.text == NULL)
-			host_raise(FAULT_INVALID_SCHEMA, "reference \"%s\" names version %d of \"%s\", %s",
-					   name, target->version, target->subject,
-					   target->content.text == NULL
-						   ? "whose text was erased"
-						   : psprintf("which is %s, not %s", target->content.format->name,
-									  closure->format->name));
-		if (map_get_text(&closure->names, name) != NULL)
-			continue;
-		if (++closure->reached > MAX_DEPENDENCIES)
-			host_raise(FAULT_OVER_LIMIT, "the references reach more than the limit of %d schemas",
-					   MAX_DEPENDENCIES);
-
-		map_put_text(&closure->names, name, target);
-		add_dependencies(closure, target->content.references, store_targets(target));
-		*ARRAY_PUSH(closure->items, closure->count) =
-			(Dependency){name, target->subject, target->version, target->content.text};
-	}
+		add_dependency(&closure, reference_name(references->items[i]), targets.items[i]);
+	return content->format->parse(&(SchemaSource){content->text, strlen(content->text),
+												  closure.items, closure.count, options.strict,
+												  options.validate_fields});
 }
 
 const Schema *
 parse_with_targets(const Content *content, Versions targets, ParseOptions options)
 {
-	Closure closure = {.format = content->format};
-
-	add_dependencies(&closure, content->references, targets);
-	return content->format->parse(&(SchemaSource){content->text, strlen(content->text),
-												  closure.items, closure.count, options.strict,
-												  options.validate_fields});
+	return parse_closure((Closure){.format = content->format}, content, targets, options);
 }
 
 static void
@@ -70,6 +111,7 @@ resolve_references(Parsed *parsed, const char *context, const Jv *references, bo
 				   references->count, MAX_DEPENDENCIES);
 
 	Jv *resolved = jv_copy(references);
+	size_t bytes = 0;
 
 	for (int i = 0; i < resolved->count; i++)
 	{
@@ -83,6 +125,8 @@ resolve_references(Parsed *parsed, const char *context, const Jv *references, bo
 					   "reference \"%s\" names version %d of \"%s\", which %s",
 					   jv_get_text(reference, "name"), number, subject.qualified,
 					   target == NULL ? "does not exist" : "is deleted");
+		bytes += target->content.text == NULL ? 0 : strlen(target->content.text);
+		check_referenced_size(bytes);
 		jv_set(reference, "version", jv_integer(target->version));
 		*ARRAY_PUSH(parsed->targets.items, parsed->targets.count) = target;
 	}
@@ -101,6 +145,7 @@ parse_content(const char *context, const Content *content, ParseOptions options)
 				   max_schema_kb);
 	if (content->references != NULL)
 		resolve_references(&parsed, context, content->references, options.strict);
-	parsed.schema = parse_with_targets(content, parsed.targets, options);
+	parsed.schema = parse_closure((Closure){.format = content->format, .submitted = true}, content,
+								  parsed.targets, options);
 	return parsed;
 }

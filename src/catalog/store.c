@@ -276,6 +276,19 @@ store_targets(const Version *version)
 			  arg_int(version->id), arg_text(version->context)));
 }
 
+Version *
+store_target(const Version *version, int position)
+{
+	Version *target = first_version(
+		QUERY(SELECT_VERSIONS "WHERE v.key = (SELECT ref_keys[$3] FROM schemareg.schemas "
+							  "WHERE id = $1 AND context = $2)",
+			  arg_int(version->id), arg_text(version->context), arg_int(position + 1)));
+
+	if (target == NULL)
+		elog(ERROR, "a referenced version is missing from schemareg.versions");
+	return target;
+}
+
 int
 store_contexts(const char ***names)
 {

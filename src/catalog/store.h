@@ -74,6 +74,9 @@ extern Versions store_with_identity(const char *subject, int64 identity, Version
 /* What each of its references named when it was stored. */
 extern Versions store_targets(const Version *version);
 
+/* The same for one reference, counted from 0. */
+extern Version *store_target(const Version *version, int position);
+
 extern bool store_has_subject(const char *subject, VersionState up_to);
 extern int store_next_version(const char *subject);
 

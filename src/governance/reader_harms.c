@@ -171,7 +171,7 @@ find_misreadings(const Schema *reader, const Schema *writer, const Alignment *al
 	Findings warnings = {0};
 	Map suspects = {0};
 
-	reader->format->review(reader, &writer, 1, &warnings);
+	reader->format->review(reader, schema_history_of(&writer, 1), &warnings);
 	for (int i = 0; i < warnings.count; i++)
 		if (warnings.items[i].version != 0)
 			map_put_text(&suspects, field_path(warnings.items[i].path), alignment);

@@ -140,6 +140,14 @@ read_payload(void *argument)
 	Reading *reading = argument;
 	const Format *format = reading->schema->format;
 	Framed framed = reading->framed;
+
+	if (format->check_payload != NULL)
+	{
+		format->check_payload(reading->schema, framed.payload, framed.length);
+		reading->fits = true;
+		return;
+	}
+
 	Datum jsonb;
 	const Jv *value =
 		format->payload_is_json && jsonb_try_parse(framed.payload, framed.length, &jsonb)

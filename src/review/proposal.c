@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "common/string.h"
+#include "utils/memutils.h"
 
 #include "review/proposal.h"
 
@@ -73,6 +74,21 @@ metadata_equivalent(const Jv *submitted, const Version *version)
 		   jv_equal(without_stamp(submitted), without_stamp(version->content.metadata));
 }
 
+/* In memory of its own, since many versions may have one identity. */
+static bool
+texts_equivalent(const Proposal *proposal, const Version *version)
+{
+	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "schemareg equivalence",
+												  ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	bool equivalent = version->content.format->equivalent(proposal->parsed.schema,
+														  parse_version_in_passing(version));
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return equivalent;
+}
+
 static bool
 is_equivalent(const Proposal *proposal, const Version *version)
 {
@@ -81,8 +97,7 @@ is_equivalent(const Proposal *proposal, const Version *version)
 
 	return submitted->format == stored->format && jv_equal(submitted->rule_set, stored->rule_set) &&
 		   (submitted->references == NULL || jv_equal(submitted->references, stored->references)) &&
-		   metadata_equivalent(submitted->metadata, version) &&
-		   stored->format->equivalent(proposal->parsed.schema, parse_version(version));
+		   metadata_equivalent(submitted->metadata, version) && texts_equivalent(proposal, version);
 }
 
 Match

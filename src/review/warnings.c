@@ -170,26 +170,49 @@ warn_of_fields(const Alignment *alignment, Findings *findings)
 	}
 }
 
+/* The parsed version that a format's review is looking at. */
+typedef struct Lender
+{
+	Versions versions;
+	MemoryContext memory;
+} Lender;
+
+static const Schema *
+lend_version(void *arg, int position)
+{
+	Lender *lender = arg;
+
+	if (position == 0)
+		return parse_version(lender->versions.items[0]);
+
+	MemoryContextReset(lender->memory);
+
+	MemoryContext caller = MemoryContextSwitchTo(lender->memory);
+	const Schema *schema = parse_version_in_passing(lender->versions.items[position]);
+
+	MemoryContextSwitchTo(caller);
+	return schema;
+}
+
 /* A format sees its own versions, back to the last change of format. */
 static void
 warn_by_format(const Review *review, Versions versions, Findings *findings)
 {
 	const Format *format = review->schema->format;
-	const Schema **history = NULL;
-	int nhistory = 0;
+	Lender lender = {versions, AllocSetContextCreate(CurrentMemoryContext, "schemareg history",
+													 ALLOCSET_DEFAULT_SIZES)};
+	SchemaHistory history = {0, lend_version, &lender};
 	int first = findings->count;
 
-	while (nhistory < versions.count && versions.items[nhistory]->content.format == format &&
-		   (nhistory == 0 || format->reviews_history))
-	{
-		const Schema *schema = parse_version(versions.items[nhistory]);
+	while (history.count < versions.count &&
+		   versions.items[history.count]->content.format == format &&
+		   (history.count == 0 || format->reviews_history))
+		history.count++;
 
-		*ARRAY_PUSH(history, nhistory) = schema;
-	}
-
-	format->review(review->schema, history, nhistory, findings);
+	format->review(review->schema, history, findings);
+	MemoryContextDelete(lender.memory);
 	for (Finding *item = findings->items + first; item < findings->items + findings->count; item++)
-		if (item->version > 0 && item->version <= nhistory)
+		if (item->version > 0 && item->version <= history.count)
 			item->version = versions.items[item->version - 1]->version;
 }
 

@@ -30,7 +30,7 @@ check_pair(void *arg)
 	/* Only an alias that matches twice can set a schema against itself. */
 	if (strstr(avro_format.print(new, PRINT_IDENTITY), "\"aliases\"") == NULL)
 		EXPECT(compare(new, new, true).count == 0);
-	avro_format.review(new, (const Schema *[]){old, new, old}, 3, &warnings);
+	avro_format.review(new, schema_history_of((const Schema *[]){old, new, old}, 3), &warnings);
 	expect_readable(warnings);
 }
 

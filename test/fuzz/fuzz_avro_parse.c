@@ -26,7 +26,7 @@ check_schema(void *arg)
 	EXPECT(avro_format.equivalent(schema, reparsed));
 	EXPECT(strcmp(avro_format.print(parse_text(normalized, strict), PRINT_NORMALIZED),
 				  normalized) == 0);
-	avro_format.review(schema, NULL, 0, &warnings);
+	avro_format.review(schema, schema_history_of(NULL, 0), &warnings);
 	expect_readable(warnings);
 	avro_format.list_tags(schema, &tags);
 	parse_text(avro_format.edit_tags(schema, &tags, &tags), strict);

@@ -25,7 +25,7 @@ work(void *arg)
 	EXPECT(reads(old, old, true, false));
 	EXPECT(reads(new, old, true, false) == reads(new, old, false, false));
 	reads(old, new, true, true);
-	jsonschema_format.review(new, &old, 1, &warnings);
+	jsonschema_format.review(new, schema_history_of(&old, 1), &warnings);
 	expect_readable(warnings);
 }
 

@@ -34,8 +34,8 @@ work(void *parts)
 	EXPECT(breaks(old, old, true) == 0);
 	EXPECT(breaks(new, old, true) == breaks(new, old, false));
 	breaks(old, new, true);
-	protobuf_format.review(new, (const Schema *[]){old, new}, 2, &warnings);
-	protobuf_format.review(old, (const Schema *[]){new, old}, 2, &warnings);
+	protobuf_format.review(new, schema_history_of((const Schema *[]){old, new}, 2), &warnings);
+	protobuf_format.review(old, schema_history_of((const Schema *[]){new, old}, 2), &warnings);
 	expect_readable(warnings);
 }
 

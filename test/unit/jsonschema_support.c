@@ -117,6 +117,6 @@ review_of(const Schema *old, const Schema *new)
 {
 	Findings findings = {0};
 
-	jsonschema_format.review(new, &old, 1, &findings);
+	jsonschema_format.review(new, schema_history_of(&old, 1), &findings);
 	return findings;
 }

@@ -152,7 +152,7 @@ review(const char *proposed, const char *const *history)
 
 	for (; *history != NULL; history++)
 		*ARRAY_PUSH(schemas, count) = strict_schema(*history);
-	avro_format.review(strict_schema(proposed), schemas, count, &findings);
+	avro_format.review(strict_schema(proposed), schema_history_of(schemas, count), &findings);
 	for (int i = 0; i < findings.count; i++)
 	{
 		const char *const *rule = avro_format.review_rules;

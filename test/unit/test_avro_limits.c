@@ -48,7 +48,7 @@ TEST(a_type_reached_by_two_to_the_sixty_paths_gets_a_verdict)
 	CHECK_INT(compare_schemas(longs, ints, true).count, 0);
 	CHECK_INT(findings.count, 1001);
 	CHECK_TEXT(findings.items[1000].rule, "more_differences");
-	avro_format.review(top_of(60, 2, "'double'", ""), &longs, 1, &warnings);
+	avro_format.review(top_of(60, 2, "'double'", ""), schema_history_of(&longs, 1), &warnings);
 	CHECK_INT(warnings.count, 1);
 	CHECK_FAULT(FAULT_OVER_LIMIT, "listing", avro_format.list_fields(ints, &(SchemaFields){0}));
 }
@@ -58,7 +58,7 @@ TEST(defaults_that_double_at_each_level_are_valid_but_cannot_be_written)
 	const Schema *schema = top_of(60, 2, "'null','default':null", ",'default':{}");
 	Findings warnings = {0};
 
-	avro_format.review(schema, NULL, 0, &warnings);
+	avro_format.review(schema, schema_history_of(NULL, 0), &warnings);
 	CHECK_INT(warnings.count, 0);
 	CHECK_FAULT(FAULT_OVER_LIMIT, "fitting the value",
 				avro_format.validate(schema, NULL, jv_object(), NULL));
@@ -80,7 +80,7 @@ TEST(a_long_chain_of_names_works_up_to_the_limit)
 	CHECK_FAULT(FAULT_OVER_LIMIT, "2500 levels", compare_schemas(too_long, too_long, true));
 	CHECK_FAULT(FAULT_OVER_LIMIT, "2500 levels", avro_format.list_fields(too_long, &fields));
 	CHECK_FAULT(FAULT_OVER_LIMIT, "2500 levels",
-				avro_format.review(too_long, NULL, 0, &(Findings){0}));
+				avro_format.review(too_long, schema_history_of(NULL, 0), &(Findings){0}));
 }
 
 TEST(nested_unions_of_lookalike_records_take_linear_work)
@@ -147,7 +147,7 @@ use_in_every_way(const char *text)
 
 	CHECK(avro_format.equivalent(schema, normalized));
 	CHECK_INT(compare_schemas(schema, normalized, true).count, 0);
-	avro_format.review(schema, &normalized, 1, &(Findings){0});
+	avro_format.review(schema, schema_history_of(&normalized, 1), &(Findings){0});
 	avro_format.list_fields(schema, &(SchemaFields){0});
 	avro_format.encode(schema, NULL, test_json("{\"u\":\"S\"}"), &out);
 	CHECK_TEXT(jv_get_text(avro_format.decode(schema, normalized, out.data, out.length), "u"), "S");

@@ -217,7 +217,7 @@ TEST(forward_is_backward_with_the_sides_swapped_and_a_pass_means_readable)
 		/* A change of logical type can pass and still be unreadable, but is warned of. */
 		Findings warnings = {0};
 
-		avro_format.review(reader, &writer, 1, &warnings);
+		avro_format.review(reader, schema_history_of(&writer, 1), &warnings);
 		if (backward.count > 0 || warnings.count > 0)
 			continue;
 

@@ -72,7 +72,7 @@ use_fully(const char *text, const Jv *imports, const Jv *old_imports)
 
 	CHECK(protobuf_format.equivalent(old, schema));
 	CHECK(pb_normalized(schema)[0] != '\0');
-	protobuf_format.review(schema, &old, 1, &findings);
+	protobuf_format.review(schema, schema_history_of(&old, 1), &findings);
 	CHECK_INT(findings.count, 0);
 	protobuf_format.list_fields(schema, &fields);
 	return fields.count;

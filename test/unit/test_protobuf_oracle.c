@@ -197,7 +197,8 @@ check_properties(const char *text, const Jv *imports)
 	CHECK_TEXT(pb_normalized(stored), normalized);
 	CHECK_TEXT(pb_normalized(pb_parse_with(normalized, imports)), normalized);
 	CHECK_TEXT(pb_summary(pb_compare(stored, schema, true)), "");
-	protobuf_format.review(stored, (const Schema *[]){schema, schema}, 2, &warnings);
+	protobuf_format.review(stored, schema_history_of((const Schema *[]){schema, schema}, 2),
+						   &warnings);
 	CHECK_TEXT(pb_summary(warnings), "");
 
 	protobuf_format.list_fields(schema, &fields);

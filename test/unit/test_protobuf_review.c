@@ -26,7 +26,8 @@ review_of(const char *const *versions)
 		count++;
 	for (int i = 0; i < count; i++)
 		newest_first[i] = pb_parse(versions[count - 1 - i]);
-	protobuf_format.review(newest_first[0], newest_first + 1, count - 1, &findings);
+	protobuf_format.review(newest_first[0], schema_history_of(newest_first + 1, count - 1),
+						   &findings);
 	return findings;
 }
 
@@ -168,8 +169,8 @@ across_imports(const char *old_import, const char *new_import)
 	const Schema *old = pb_parse_with(text, pb_import("b.proto", old_import, 1));
 	Findings findings = {0};
 
-	protobuf_format.review(pb_parse_with(text, pb_import("b.proto", new_import, 2)), &old, 1,
-						   &findings);
+	protobuf_format.review(pb_parse_with(text, pb_import("b.proto", new_import, 2)),
+						   schema_history_of(&old, 1), &findings);
 	return pb_summary(findings);
 }
 
@@ -218,7 +219,7 @@ TEST(well_kept_real_histories_raise_no_warning)
 		const Schema *old = pb_parse_with(jv_get_text(before, "schema"), jv_get(before, "imports"));
 
 		protobuf_format.review(pb_parse_with(jv_get_text(now, "schema"), jv_get(now, "imports")),
-							   &old, 1, &findings);
+							   schema_history_of(&old, 1), &findings);
 		test_case("%s", name);
 		CHECK_TEXT(pb_summary(findings), "");
 		pairs++;

@@ -100,22 +100,24 @@ add_news(Findings *findings, Findings found, const Map *known, int version)
 }
 
 void
-avro_review(const Schema *proposed, const Schema *const *history, int nhistory, Findings *findings)
+avro_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 {
+	const Schema *latest = history.count > 0 ? history.at(history.arg, 0) : NULL;
 	Findings mistakes = walk(proposed, NULL);
 	Map known = {0};
 
-	if (mistakes.count > 0 && nhistory > 0)
-		remember(&known, walk(history[0], NULL));
+	if (mistakes.count > 0 && latest != NULL)
+		remember(&known, walk(latest, NULL));
 	add_news(findings, mistakes, &known, 0);
 
 	/* An older version can show a field that was dropped, and now returns with another meaning. */
-	for (int i = 0; i < nhistory; i++)
+	for (int i = 0; i < history.count; i++)
 	{
-		Findings changes = walk(proposed, history[i]);
+		const Schema *earlier = history.at(history.arg, i);
+		Findings changes = walk(proposed, earlier);
 
 		if (changes.count > 0 && i > 0)
-			remember(&known, walk(history[0], history[i]));
+			remember(&known, walk(latest, earlier));
 		add_news(findings, changes, &known, i + 1);
 		remember(&known, changes);
 	}

@@ -22,8 +22,7 @@ typedef struct AvroReview
 
 extern const char *const avro_review_rules[];
 
-extern void avro_review(const Schema *proposed, const Schema *const *history, int nhistory,
-						Findings *findings);
+extern void avro_review(const Schema *proposed, SchemaHistory history, Findings *findings);
 
 /* The message is a sentence about the field at "at", whose subject is left out. */
 extern Finding *avro_warn(AvroReview *review, const char *rule, const AvroPath *at,

@@ -30,3 +30,15 @@ budget_spend(Budget *budget, int64_t steps)
 	if (budget->steps_left < 0)
 		host_raise(FAULT_OVER_LIMIT, "%s takes more steps than the limit allows", budget->work);
 }
+
+static const Schema *
+schema_in_array(void *schemas, int position)
+{
+	return ((const Schema *const *) schemas)[position];
+}
+
+SchemaHistory
+schema_history_of(const Schema *const *newest_first, int count)
+{
+	return (SchemaHistory){count, schema_in_array, (void *) newest_first};
+}

@@ -104,6 +104,19 @@ typedef struct TaggedEntities
 	int count;
 } TaggedEntities;
 
+/* The earlier versions of a subject, which may be too many to hold parsed at once. */
+typedef struct SchemaHistory
+{
+	int count;
+
+	/* Newest first, from 0.  Any but the newest is good only until the next call. */
+	const Schema *(*at)(void *arg, int position);
+	void *arg;
+} SchemaHistory;
+
+/* For schemas that are all parsed already. */
+extern SchemaHistory schema_history_of(const Schema *const *newest_first, int count);
+
 struct Format
 {
 	const char *name; /* Confluent's schemaType */
@@ -125,11 +138,10 @@ struct Format
 
 	/*
 	 * Add warnings that only this format can give: changes that pass and still
-	 * corrupt data.  "history" is newest first, and may be empty.  A finding's
+	 * corrupt data.  "history" may be empty.  A finding's
 	 * version is set to its position in the history, counted from 1, or to 0.
 	 */
-	void (*review)(const Schema *proposed, const Schema *const *history, int nhistory,
-				   Findings *findings);
+	void (*review)(const Schema *proposed, SchemaHistory history, Findings *findings);
 
 	/* The rule names that "review" can give, ending in NULL. */
 	const char *const *review_rules;
@@ -158,6 +170,9 @@ struct Format
 
 	/* The reverse, as "reader" would see it if that is not NULL. */
 	Jv *(*decode)(const Schema *writer, const Schema *reader, const char *data, size_t length);
+
+	/* Raises what "decode" would with no reader.  NULL where that costs no more. */
+	void (*check_payload)(const Schema *writer, const char *data, size_t length);
 
 	/* Whether a payload is the value's JSON text, which "decode" does not hold to its writer. */
 	bool payload_is_json;

@@ -102,13 +102,13 @@ run_search(void *arg)
 }
 
 void
-js_review(const Schema *proposed, const Schema *const *history, int nhistory, Findings *findings)
+js_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 {
-	if (nhistory == 0)
+	if (history.count == 0)
 		return;
 
 	JsSearch search = {.reader = (const JsSchema *) proposed,
-					   .writer = (const JsSchema *) history[0],
+					   .writer = (const JsSchema *) history.at(history.arg, 0),
 					   .on_witness = warn_of_witness,
 					   .on_place = warn_of_format};
 	Warnings warnings = {findings, &search.validator.budget, .version = 1, .limit = MAX_WARNINGS,

@@ -207,8 +207,7 @@ extern void js_compare(const Schema *reader, const Schema *writer, CompareOption
 
 /* review.c */
 extern const char *const js_review_rules[];
-extern void js_review(const Schema *proposed, const Schema *const *history, int nhistory,
-					  Findings *findings);
+extern void js_review(const Schema *proposed, SchemaHistory history, Findings *findings);
 
 /* fields.c */
 extern void js_list_fields(const Schema *schema, SchemaFields *fields);

@@ -28,6 +28,7 @@ typedef struct Decoder
 	const ProtoSchema *writer; /* NULL unless "schema" is a reader's */
 	Budget budget;
 	bool as_library; /* see proto_read_fields */
+	bool checking;	 /* nobody wants the value, so absent fields are not filled in */
 } Decoder;
 
 /* The member of a oneof that was written last, and where it last took over. */
@@ -397,6 +398,10 @@ decode_fields(Decoder *dec, const Message *type, Record whole, const Step *at)
 		Records run = take_run(&rest, field);
 		Step step = {at, field->name, false, 0, 0};
 
+		if (dec->checking && run.count == 0 && type->well_known == KNOWN_NONE &&
+			field->label != LABEL_REQUIRED && field->type != TYPE_NAMED)
+			continue;
+
 		/* The fields of a well-known type are no level of its JSON. */
 		if (type->well_known == KNOWN_NONE && run.count > 0)
 			step = proto_step(at, field->name, false, 0);
@@ -512,13 +517,21 @@ read_indexes(const ProtoSchema *schema, const char **at, const char *end)
 }
 
 static Jv *
-decode_as(const ProtoSchema *schema, const Message *type, Record whole, const ProtoSchema *writer)
+decode_as(Decoder dec, const Message *type, Record whole)
 {
-	Decoder dec = {schema,
-				   writer,
-				   {FREE_STEPS + STEPS_PER_BYTE * (int64_t) whole.value, "decoding the message"}};
-
+	dec.budget =
+		(Budget){FREE_STEPS + STEPS_PER_BYTE * (int64_t) whole.value, "decoding the message"};
 	return decode_message(&dec, type, whole, NULL);
+}
+
+void
+proto_check_payload(const Schema *writer, const char *data, size_t length)
+{
+	const char *end = data + length;
+	const Message *type = read_indexes((const ProtoSchema *) writer, &data, end);
+
+	decode_as((Decoder){.schema = (const ProtoSchema *) writer, .checking = true}, type,
+			  (Record){.data = data, .value = end - data});
 }
 
 Jv *
@@ -527,7 +540,8 @@ proto_decode(const Schema *writer, const Schema *reader, const char *data, size_
 	const char *end = data + length;
 	const Message *type = read_indexes((const ProtoSchema *) writer, &data, end);
 	Record whole = {.data = data, .value = end - data};
-	Jv *value = decode_as((const ProtoSchema *) writer, type, whole, NULL);
+	Jv *value = decode_as(
+		(Decoder){.schema = (const ProtoSchema *) writer, .checking = reader != NULL}, type, whole);
 
 	if (reader == NULL)
 		return value;
@@ -538,7 +552,9 @@ proto_decode(const Schema *writer, const Schema *reader, const char *data, size_
 	if (as_read == NULL)
 		refuse(NULL, string_printf("is of type %s, which the reader's schema does not declare",
 								   type->full_name));
-	return decode_as((const ProtoSchema *) reader, as_read, whole, (const ProtoSchema *) writer);
+	return decode_as(
+		(Decoder){.schema = (const ProtoSchema *) reader, .writer = (const ProtoSchema *) writer},
+		as_read, whole);
 }
 
 typedef struct Decoding

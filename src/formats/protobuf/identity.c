@@ -144,23 +144,46 @@ proto_equivalent(const Schema *submitted, const Schema *stored)
 	return strcmp(print_view(a, descriptor), print_view(b, descriptor)) == 0;
 }
 
-static Options
-no_options(void *arg, const Options *options)
+/*
+ * What most options come to depends on the descriptor.proto that the extension was
+ * built with.  These are in every one, and Confluent's own come with the extension.
+ */
+static bool
+is_in_every_build(const Option *option)
 {
-	(void) arg;
-	(void) options;
-	return (Options){0};
+	static const char *const names[] = {"csharp_namespace",	   "default",
+										"deprecated",		   "go_package",
+										"java_multiple_files", "java_outer_classname",
+										"java_package",		   "json_name",
+										"objc_class_prefix",   "php_namespace",
+										"ruby_package",		   "swift_prefix"};
+
+	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++)
+		if (proto_option_is(option, names[i]))
+			return true;
+	return option->parts[0].is_extension && !proto_option_is_custom(option);
 }
 
-/*
- * Options are left out, because what they come to depends on the descriptor.proto
- * that the extension was built with.
- */
+static Options
+identifying_options(void *view, const Options *options)
+{
+	Options viewed = view_options(view, options);
+	Options result = {0};
+
+	for (int i = 0; i < viewed.count; i++)
+		if (is_in_every_build(&viewed.items[i]))
+			*ARRAY_PUSH(result.items, result.count) = viewed.items[i];
+	return result;
+}
+
 const char *
 proto_identity(const ProtoSchema *schema)
 {
+	View view = {.types.resolver = proto_resolver(schema), .by_value = true, .common_only = true};
+
 	return proto_print(schema, (PrintPlan){.resolved = true,
 										   .collapsed = true,
 										   .imports = &(Imports){0},
-										   .rewrite = no_options});
+										   .rewrite = identifying_options,
+										   .arg = &view});
 }

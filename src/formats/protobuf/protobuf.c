@@ -74,6 +74,7 @@ const Format protobuf_format = {
 	.validate = proto_validate,
 	.encode = proto_encode,
 	.decode = proto_decode,
+	.check_payload = proto_check_payload,
 	.find_counterexamples = proto_find_counterexamples,
 	.sample = proto_sample,
 };

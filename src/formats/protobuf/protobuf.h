@@ -11,8 +11,7 @@ extern void proto_compare(const Schema *reader, const Schema *writer, CompareOpt
 						  Findings *findings);
 
 extern const char *const proto_review_rules[];
-extern void proto_review(const Schema *proposed, const Schema *const *history, int nhistory,
-						 Findings *findings);
+extern void proto_review(const Schema *proposed, SchemaHistory history, Findings *findings);
 
 extern void proto_list_fields(const Schema *schema, SchemaFields *fields);
 
@@ -27,6 +26,7 @@ extern bool proto_validate(const Schema *schema, const char *message_name, const
 						   Findings *violations);
 extern void proto_encode(const Schema *schema, const char *message_name, const Jv *value,
 						 Bytes *out);
+extern void proto_check_payload(const Schema *writer, const char *data, size_t length);
 extern Jv *proto_decode(const Schema *writer, const Schema *reader, const char *data,
 						size_t length);
 

@@ -158,7 +158,7 @@ review_older_numbers(Review *review, Owner now, Owner older)
 		if (member.node == NULL || member_numbered(latest, before.number).node != NULL ||
 			map_get_pair(&review->explained, member.node, NULL) != NULL)
 			continue;
-		map_put_pair(&review->explained, member.node, NULL, before.node);
+		map_put_pair(&review->explained, member.node, NULL, member.node);
 
 		Member namesake = member_named(older, member.name);
 
@@ -355,9 +355,9 @@ review_type(Review *review, Owner before, TypeReview *look)
  * Look at each type that the proposal shares with one version of the history.
  */
 static void
-review_version(Review *review, const Schema *const *history, int version, TypeReview *look)
+review_version(Review *review, SchemaHistory history, int version, TypeReview *look)
 {
-	const ProtoSchema *schema = (const ProtoSchema *) history[version - 1];
+	const ProtoSchema *schema = (const ProtoSchema *) history.at(history.arg, version - 1);
 
 	review->warnings.version = version;
 	review->budget = proto_budget(schema->size + review->proposed->size, "reviewing the schema");
@@ -375,13 +375,13 @@ review_version(Review *review, const Schema *const *history, int version, TypeRe
 }
 
 void
-proto_review(const Schema *proposed, const Schema *const *history, int nhistory, Findings *findings)
+proto_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 {
-	if (nhistory == 0)
+	if (history.count == 0)
 		return;
 
 	Review review = {.proposed = (const ProtoSchema *) proposed,
-					 .latest = (const ProtoSchema *) history[0],
+					 .latest = (const ProtoSchema *) history.at(history.arg, 0),
 					 .paths.schema = (const ProtoSchema *) proposed,
 					 .warnings = {findings, &review.budget}};
 
@@ -400,9 +400,9 @@ proto_review(const Schema *proposed, const Schema *const *history, int nhistory,
 	}
 
 	/* Old fields go before reservations: they can name what a reserved number used to be. */
-	for (int version = 2; version <= nhistory; version++)
+	for (int version = 2; version <= history.count; version++)
 		review_version(&review, history, version, review_older_numbers);
-	for (int version = 1; version <= nhistory; version++)
+	for (int version = 1; version <= history.count; version++)
 		review_version(&review, history, version, review_reserved_numbers);
 	review_version(&review, history, 1, review_against_latest);
 
