@@ -314,7 +314,7 @@ paths:
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.counterexamples", properties: {direction: {enum: [backward, forward]}, effect: {enum: [breaks, starves, misreads]}}}}}}
         default: *error
   /schemareg/v1/subjects/{subject}/versions/{version}/sample:
-    parameters: [*subject, *version]
+    parameters: *subjectAndVersion
     get:
       summary: Make up a valid value of a version
       parameters:

@@ -49,10 +49,19 @@ raise_over_work_memory(void)
 				  .hint = "Send less in one call, or have a superuser raise the setting."});
 }
 
+static uint64 bytes_allocated;
+
+uint64_t
+host_allocated(void)
+{
+	return bytes_allocated;
+}
+
 /* Every allocation makes both checks, so that a loop that allocates cannot forget them. */
 static inline void
 take_step(size_t bytes)
 {
+	bytes_allocated += bytes;
 	CHECK_FOR_INTERRUPTS();
 	if (!work_allows(bytes))
 		raise_over_work_memory();

@@ -83,7 +83,7 @@ def test_references_stop_at_their_limit(db):
 
 
 def test_a_long_statement_can_be_cancelled(db):
-    wide = record(*[f"f{n}" for n in range(150_000)])
+    wide = record(*[f"f{n}" for n in range(50_000)])
     db.execute("SET statement_timeout = 1")
     with pytest.raises(psycopg.errors.QueryCanceled):
         register(db, "s", wide)

@@ -1,7 +1,6 @@
 """What holds for every function and route.  The files in calls/ give one call of each."""
 
 import re
-from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -9,25 +8,8 @@ import psycopg
 import pytest
 import yaml
 
+from calls import CALLS, FILES, RIGHTS, Function, Route, run_setups
 from cluster import TOP, wait_until
-
-RIGHTS = ["anyone", "reader", "writer", "admin"]
-FILES = [yaml.safe_load(path.read_text()) for path in sorted(TOP.glob("test/e2e/calls/*.yaml"))]
-
-Function = namedtuple("Function", "right name arguments")
-Route = namedtuple("Route", "right method target body")
-
-
-def calls_in(file):
-    for right in RIGHTS:
-        for name, arguments in file.get(right, {}).get("functions", {}).items():
-            yield Function(right, name, arguments)
-        for line in file.get(right, {}).get("routes", "").splitlines():
-            method, target, body = f"{line} ".split(" ", 2)
-            yield Route(right, method, target, body.strip())
-
-
-CALLS = [call for file in FILES for call in calls_in(file)]
 
 
 def each(*rights):
@@ -42,9 +24,7 @@ class Registry:
 
     def __init__(self, db):
         self.db = db
-        for file in FILES:
-            db.execute("SET search_path = schemareg, public")
-            db.execute(file.get("setup", ""))
+        run_setups(db)
         self.guid = db.value("SELECT guid::text FROM schemareg.schemas WHERE id = 1")
         self.roles = {right: db.create_role(f"schemareg_{right}") for right in RIGHTS[1:]}
 

@@ -80,7 +80,7 @@ def test_the_review_says_which_side_deploys_first(front):
         assert (note.severity, note.message[: len(order)]) == ("info", order)
 
 
-def test_a_schema_with_too_many_paths_to_review_still_registers(db):
+def test_a_schema_with_more_paths_than_could_be_listed_is_reviewed_and_registers(db):
     def diamond(last):
         inner = {"type": "record", "name": "R0", "fields": [{"name": "x", "type": last}]}
         for n in range(1, 40):
@@ -90,7 +90,7 @@ def test_a_schema_with_too_many_paths_to_review_still_registers(db):
 
     Sql(db).register("s", diamond("int"))
     raised = notices_of(db, REGISTER, ["s", *diamond("long")])
-    assert [message.split(":")[0] for _, message in raised] == ["review_incomplete"]
+    assert raised == []
     assert db.value("SELECT (schemareg.get_version('s')).version") == 2
 
 

@@ -104,7 +104,7 @@ def test_a_revoke_from_the_anonymous_role_reaches_cached_answers(http, http_db):
 @pytest.mark.parametrize(
     "authorization",
     [
-        "Bearer abc",
+        "Digest abc",
         "Basic",
         "Basic !!!!",
         "Basic " + base64.b64encode(b"no colon").decode(),

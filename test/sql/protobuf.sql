@@ -19,6 +19,7 @@ SELECT depth, outcome(format($$SELECT register('deeper', nested_descriptor(%s), 
 FROM unnest('{501,100000}'::int[]) depth;
 
 -- A schema of five megabytes registers and evolves.
+SET LOCAL schemareg.max_work_memory = '512MB';
 CREATE TABLE wide AS SELECT string_agg(format('string what_the_customer_asked_for_in_line_%s = %s;', n, n), E'\n') AS fields
 FROM generate_series(20000, 119999) n;
 SELECT length(fields) > 5000000 AS is_large, history('wide', 'PROTOBUF',

@@ -77,11 +77,21 @@ host_alloc(size_t size)
 	return memset(host_realloc(NULL, size), 0, size);
 }
 
+static uint64_t bytes_allocated;
+
+uint64_t
+host_allocated(void)
+{
+	return bytes_allocated;
+}
+
 void *
 host_realloc(void *block, size_t size)
 {
 	void *result = NULL;
+	size_t held = block == NULL ? 0 : ((Block *) block - 1)->size;
 
+	bytes_allocated += size > held ? size - held : 0;
 	if (block == NULL)
 		result = host_try_alloc(size);
 	else if (size <= MAX_BLOCK_SIZE)

@@ -50,7 +50,12 @@ TEST(a_type_reached_by_two_to_the_sixty_paths_gets_a_verdict)
 	CHECK_TEXT(findings.items[1000].rule, "more_differences");
 	avro_format.review(top_of(60, 2, "'double'", ""), schema_history_of(&longs, 1), &warnings);
 	CHECK_INT(warnings.count, 1);
-	CHECK_FAULT(FAULT_OVER_LIMIT, "listing", avro_format.list_fields(ints, &(SchemaFields){0}));
+
+	/* Each record is listed once: two fields for each level, and the leaf. */
+	SchemaFields fields = {0};
+
+	avro_format.list_fields(ints, &fields);
+	CHECK_INT(fields.count, 2 * 60 + 1);
 }
 
 TEST(defaults_that_double_at_each_level_are_valid_but_cannot_be_written)

@@ -39,7 +39,7 @@ TEST(keywords_that_the_check_overlooks)
 			"{'additionalProperties':false}", " x");
 	NARROWS("{'patternProperties':{'^x':{}}}",
 			"{'patternProperties':{'^x':{}},'properties':{'b':" I "}}", " b");
-	NARROWS("{'type':'object'}", "{'type':'object','propertyNames':{'maxLength':1}}", " other");
+	NARROWS("{'type':'object'}", "{'type':'object','propertyNames':{'maxLength':1}}", "");
 	NARROWS("{'type':'array'}", "{'type':'array','contains':" S "}", "");
 	NARROWS("{'if':" S ",'then':{'maxLength':9}}", "{'if':" S ",'then':false}", "");
 	NARROWS(

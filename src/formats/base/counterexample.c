@@ -40,7 +40,7 @@ counterexamples_search(const Schema *reader, const Schema *writer, Counterexampl
 {
 	Fault fault;
 
-	found->budget = (Budget){SEARCH_STEPS, "the search"};
+	found->budget = search_budget(SEARCH_STEPS);
 	if (!host_try(run_search, &(Search){reader, writer, found}, &fault))
 		found->cut_short = fault.message;
 }

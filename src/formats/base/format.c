@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* What a search may allocate, beside one byte for each step. */
+#define SEARCH_BYTES ((uint64_t) 16 * 1024 * 1024)
+
 const Format *const all_formats[] = {
 	&avro_format,
 	&jsonschema_format,
@@ -22,6 +25,12 @@ format_named(const char *name)
 	return NULL;
 }
 
+Budget
+search_budget(int64_t steps)
+{
+	return (Budget){steps, "the search", host_allocated() + SEARCH_BYTES + (uint64_t) steps};
+}
+
 void
 budget_spend(Budget *budget, int64_t steps)
 {
@@ -29,6 +38,8 @@ budget_spend(Budget *budget, int64_t steps)
 	budget->steps_left -= steps;
 	if (budget->steps_left < 0)
 		host_raise(FAULT_OVER_LIMIT, "%s takes more steps than the limit allows", budget->work);
+	if (budget->allocated_at_most != 0 && host_allocated() > budget->allocated_at_most)
+		host_raise(FAULT_OVER_LIMIT, "%s takes more memory than the limit allows", budget->work);
 }
 
 static const Schema *

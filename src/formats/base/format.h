@@ -199,8 +199,12 @@ extern const Format *format_named(const char *name);
 typedef struct Budget
 {
 	int64_t steps_left;
-	const char *work; /* for the error, as in "comparing the schemas" */
+	const char *work;			/* for the error, as in "comparing the schemas" */
+	uint64_t allocated_at_most; /* by host_allocated's count, or 0 */
 } Budget;
+
+/* For a search, which must give up before it uses up the memory of the call that it advises. */
+extern Budget search_budget(int64_t steps);
 
 /* Calls host_check, and raises FAULT_OVER_LIMIT once the steps are used up. */
 extern void budget_spend(Budget *budget, int64_t steps);

@@ -12,6 +12,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define HOST_PRINTF(fmt, args) __attribute__((format(printf, fmt, args)))
 
@@ -43,6 +44,9 @@ extern void *host_try_alloc(size_t size);
 
 /* Give a block back early.  Only for a library's allocator, or to bound a long loop. */
 extern void host_free(void *block);
+
+/* The bytes asked of host_alloc and host_realloc so far.  It never goes down. */
+extern uint64_t host_allocated(void);
 
 /* Raise a fault.  The message starts in lower case and names the cause and the place. */
 extern void host_raise(FaultKind kind, const char *fmt, ...) HOST_PRINTF(2, 3)

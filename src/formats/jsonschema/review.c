@@ -27,6 +27,17 @@ warn(JsSearch *search, const char *rule, const char *path, const char *message, 
 	search->is_done = warnings_are_full(search->arg);
 }
 
+/* A name that "propertyNames" refuses is made up, and one of many: the cause is in its object. */
+static const char *
+path_of_cause(const Finding *violation)
+{
+	const char *dot = strrchr(violation->path, '.');
+
+	if (strcmp(violation->rule, "property_names") != 0)
+		return violation->path;
+	return string_copy(violation->path, dot == NULL ? 0 : dot - violation->path);
+}
+
 static void
 warn_of_witness(JsSearch *search, const Jv *message, const Finding *violation)
 {
@@ -35,7 +46,7 @@ warn_of_witness(JsSearch *search, const Jv *message, const Finding *violation)
 	/* Closing an object is what LENIENT is chosen to allow. */
 	if (!search->tries_undeclared && strcmp(violation->rule, "not_allowed") == 0)
 		return;
-	warn(search, is_required ? "newly_required" : "hidden_narrowing", violation->path,
+	warn(search, is_required ? "newly_required" : "hidden_narrowing", path_of_cause(violation),
 		 string_printf("The compatibility check lets this pass, but a consumer on the new schema "
 					   "refuses messages that the old one accepts, such as %s. %s",
 					   js_value_excerpt(message), violation->message),
@@ -117,7 +128,7 @@ js_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 	Fault fault;
 
 	search.arg = &warnings;
-	js_search_prepare(&search, (Budget){steps, "the search"});
+	js_search_prepare(&search, search_budget(steps));
 
 	/* Advice must never be what stops a registration. */
 	if (!host_try(run_search, &search, &fault))

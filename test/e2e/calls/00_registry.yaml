@@ -22,6 +22,20 @@ setup: |
   SELECT declare_consumer('s', 'old');
   RESET ROLE;
 
+# test_growth.py calls each function that takes a subject, a schema or a message on large ones.
+# These are for its other arguments, by name.
+arguments:
+  config: '{"normalize": true}'
+  consumer: c1
+  edit: '{"metadata": {"properties": {"k": "v"}}}'
+  fingerprint: none
+  format: canonical
+  level: FULL
+  method: GET
+  mode: READONLY
+  path: /subjects/%s/versions
+  reason: growth
+
 anyone:
   functions:
     deferred_consumers: ""
