@@ -86,11 +86,3 @@ RETURNS TABLE (subject text, version integer, rule text, since timestamptz, acto
     reason text, expires_at timestamptz, detail text)
 LANGUAGE c STABLE ROWS 10 AS 'MODULE_PATHNAME', 'schemareg_attention_items';
 COMMENT ON FUNCTION schemareg.attention_items IS 'Internal: the rows of one kind in the view attention';
-
--- A condition on kind skips the work of the other kinds.
-CREATE VIEW schemareg.attention AS
-SELECT kinds.kind, items.*
-FROM (VALUES ('level_none'), ('override_lapsing'), ('policy_violation'), ('below_minimum_level'),
-             ('imported_break'), ('consumer_on_deleted'), ('function_missing')) AS kinds (kind),
-    schemareg.attention_items(kinds.kind) AS items;
-COMMENT ON VIEW schemareg.attention IS 'What needs a look from whoever runs the registry';

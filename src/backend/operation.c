@@ -26,6 +26,7 @@
 typedef struct Frame
 {
 	Oid caller;
+	Oid voucher; /* whose rights count: the caller, unless another vouches for it */
 	const char *reason;
 	Origin origin;
 	bool delegated;		  /* a user's function is what runs */
@@ -144,7 +145,7 @@ operation_begin(void)
 	Oid owner = extension_owner();
 	Frame *frame = push_frame();
 
-	frame->caller = GetUserId();
+	frame->caller = frame->voucher = GetUserId();
 	require_right(RIGHT_READ, "read the registry");
 	become_owner(frame, owner);
 }
@@ -164,10 +165,21 @@ operation_begin_as(Actor actor)
 	Oid owner = extension_owner();
 	Frame *frame = push_frame();
 
-	frame->caller = actor.role;
+	frame->caller = frame->voucher = actor.role;
 	frame->reason = actor.reason;
 	frame->origin = actor.origin;
 	require_right(RIGHT_READ, "read the registry");
+	become_owner(frame, owner);
+}
+
+void
+operation_begin_vouched(Oid caller, Oid voucher)
+{
+	Oid owner = extension_owner();
+	Frame *frame = push_frame();
+
+	frame->caller = caller;
+	frame->voucher = voucher;
 	become_owner(frame, owner);
 }
 
@@ -224,6 +236,12 @@ operation_caller(void)
 	return current_frame()->caller;
 }
 
+Oid
+operation_voucher(void)
+{
+	return current_frame()->voucher;
+}
+
 static bool
 role_has_right(Oid caller, Right right)
 {
@@ -241,7 +259,7 @@ role_has_right(Oid caller, Right right)
 bool
 caller_has_right(Right right)
 {
-	return role_has_right(operation_caller(), right);
+	return role_has_right(operation_voucher(), right);
 }
 
 void

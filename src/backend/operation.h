@@ -23,6 +23,9 @@ typedef enum Right
 /* Refuses a caller who may not read.  A nested operation keeps the caller and reason. */
 extern void operation_begin(void);
 
+/* For a caller who acts on another role's rights.  The audit log names the caller. */
+extern void operation_begin_vouched(Oid caller, Oid voucher);
+
 /* Ends operation_begin or operation_delegate. */
 extern void operation_end(void);
 
@@ -42,6 +45,7 @@ extern bool operation_is_inside_delegate(void);
 extern int operation_depth(void);
 
 extern Oid operation_caller(void);
+extern Oid operation_voucher(void); /* whose rights count; as a rule, the caller */
 extern Oid extension_owner(void);
 extern bool caller_has_right(Right right);
 

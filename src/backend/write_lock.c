@@ -53,6 +53,7 @@ static MemoryContext check_memory;
  */
 static List *deferred_changes;
 static SubTransactionId locked_in;
+static CommitHook commit_hook;
 
 static bool
 lock_is_held(void)
@@ -220,15 +221,15 @@ lock_for_deferred(void *state pg_attribute_unused())
  * deferred triggers have run.  A client that stops reading could still stall a
  * message, so no notice is sent, and an error is raised only once the lock is given up.
  */
-static void
-apply_at_commit(void)
+void
+write_lock_at_commit(void (*work)(void *state), void *state)
 {
 	int guc_level = NewGUCNestLevel();
 
 	(void) set_config_option("client_min_messages", "error", PGC_USERSET, PGC_S_SESSION,
 							 GUC_ACTION_SAVE, true, 0, false);
 
-	ErrorData *error = attempt(lock_for_deferred, NULL);
+	ErrorData *error = attempt(work, state);
 
 	AtEOXact_GUC(false, guc_level);
 	if (error != NULL)
@@ -238,16 +239,27 @@ apply_at_commit(void)
 	PreCommit_Portals(false);
 }
 
+void
+write_lock_set_commit_hook(CommitHook hook)
+{
+	Assert(commit_hook == NULL || commit_hook == hook);
+	commit_hook = hook;
+	watch_transactions();
+}
+
 static void
 on_transaction(XactEvent event, void *arg pg_attribute_unused())
 {
+	if (commit_hook != NULL && (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE))
+		commit_hook(event == XACT_EVENT_PRE_PREPARE);
+
 	bool changes_wait = deferred_changes != NIL && !lock_is_held();
 
 	if (event == XACT_EVENT_PRE_PREPARE && changes_wait)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot PREPARE a change to the registry by a role that is not a writer"));
 	if (event == XACT_EVENT_PRE_COMMIT && changes_wait)
-		apply_at_commit();
+		write_lock_at_commit(lock_for_deferred, NULL);
 
 	/* Or a failover to a synchronous standby could forget an id. */
 	if (event == XACT_EVENT_PRE_COMMIT && lock_is_held() &&

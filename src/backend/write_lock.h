@@ -34,4 +34,15 @@ extern void write_lock_apply_or_defer(ChangeApplier apply, const Jv *change);
 /* The changes, as Jv, that still wait for "apply", oldest first.  Needs no operation. */
 extern List *write_lock_deferred(ChangeApplier apply);
 
+/*
+ * The hook runs as each transaction commits or is prepared, before what the lock
+ * itself does then.  A transaction callback has no such place in the order.
+ */
+typedef void (*CommitHook)(bool is_prepare);
+
+extern void write_lock_set_commit_hook(CommitHook hook);
+
+/* From the hook: run work that takes the lock, out of the client's reach.  It hears no warning. */
+extern void write_lock_at_commit(void (*work)(void *state), void *state);
+
 #endif

@@ -32,7 +32,7 @@ caller_is_among(Rows owners)
 	{
 		Oid role = get_role_oid(row_text(owners.items[i], 0), true);
 
-		if (OidIsValid(role) && has_privs_of_role(operation_caller(), role))
+		if (OidIsValid(role) && has_privs_of_role(operation_voucher(), role))
 			return true;
 	}
 	return false;

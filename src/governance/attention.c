@@ -242,6 +242,17 @@ list_function(Row row, void *state)
 	return true;
 }
 
+static bool
+list_drift(Row row, void *state)
+{
+	add_concern(state,
+				&(Concern){.subject = row_text(row, 0),
+						   .version = row_int(row, 1),
+						   .rule = row_text(row, 2),
+						   .detail = psprintf("Table %s: %s", row_text(row, 3), row_text(row, 4))});
+	return true;
+}
+
 #define KNOWN_SCOPES                                                                               \
 	"(SELECT subject FROM schemareg.versions WHERE state = 'live' "                                \
 	"UNION SELECT scope FROM schemareg.config) s "
@@ -278,6 +289,10 @@ static const struct
 	{"function_missing", list_function,
 	 "SELECT pattern, rule, author FROM schemareg.policy_rules WHERE author IS NOT NULL "
 	 "UNION ALL SELECT NULL, function, author FROM schemareg.audit_hooks ORDER BY 1, 2"},
+	{"table_drift", list_drift,
+	 "SELECT subject, version, rule, relation, message FROM schemareg.check_tables() f "
+	 "WHERE severity = 'error' OR rule = 'not_registered' AND EXISTS (SELECT FROM "
+	 "schemareg.bound_tables b WHERE b.subject = f.subject AND on_change = 'register')"},
 };
 
 Datum

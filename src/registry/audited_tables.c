@@ -61,6 +61,16 @@ check_mode(Change *change)
 	governance_check_mode(change);
 }
 
+static void
+check_binding(Change *change)
+{
+	if (change->before == NULL)
+		jv_set(change->after, "key", jv_integer(change->seq));
+	else if (change->after != NULL &&
+			 jv_equal(jv_get(change->before, "bound_at"), jv_get(change->after, "bound_at")))
+		change->action = "migrate_table";
+}
+
 const AuditedTable audited_tables[] = {
 	{
 		.relation = "versions",
@@ -142,6 +152,17 @@ const AuditedTable audited_tables[] = {
 		.columns = COLUMNS("function", "author"),
 		.set_action = "add_audit_hook",
 		.drop_action = "drop_audit_hook",
+	},
+	{
+		.relation = "bound_tables",
+		.key = {"key"},
+		.columns =
+			COLUMNS("key", "schema_name", "table_name", "subject", "subject_follows", "style",
+					"schema_type", "options", "on_change", "digest", "bound_by", "bound_at"),
+		.subject_column = "subject",
+		.set_action = "bind_table",
+		.drop_action = "unbind_table",
+		.check = check_binding,
 	},
 	{0},
 };

@@ -50,6 +50,7 @@ struct Call
 /* Each table ends in a zeroed row. */
 extern const Route confluent_routes[];
 extern const Route governance_routes[];
+extern const Route table_routes[];
 extern const Route example_routes[];
 
 /* The decoded segment that stands for {name}, or NULL if the route has none. */

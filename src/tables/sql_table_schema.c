@@ -10,6 +10,7 @@
 #include "backend/member.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "tables/binding/binding.h"
 #include "tables/row_type.h"
 #include "tables/style.h"
 #include "tables/table_rights.h"
@@ -30,8 +31,16 @@ schemareg_table_schema(PG_FUNCTION_ARGS)
 
 	require_table_visible(relation);
 
-	Style style = style_make(style_name, schema_type, options);
-	const char *text = style_schema(&style, relation, part, member_text(options, "subject"));
+	const Binding *binding = binding_in_style(relation, style_name, schema_type);
+	bool as_bound = binding != NULL && (options == NULL || options->count == 0) &&
+					(part == PART_VALUE || binding->style.is_debezium);
+	Style style = as_bound ? binding->style : style_make(style_name, schema_type, options);
+	const char *subject = member_text(options, "subject");
+
+	if (subject == NULL && binding != NULL && part == PART_VALUE)
+		subject = binding->subject;
+
+	const char *text = style_schema(&style, relation, part, subject);
 
 	if (text == NULL)
 		refuse_worded(REFUSE_INVALID_ARGUMENT,
