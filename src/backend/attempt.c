@@ -40,3 +40,41 @@ attempt(void (*work)(void *state), void *state)
 		ReThrowError(error);
 	return error;
 }
+
+static bool
+blames_data(int sqlstate)
+{
+	int category = ERRCODE_TO_CATEGORY(sqlstate);
+
+	return category == ERRCODE_DATA_EXCEPTION ||
+		   category == ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION ||
+		   category == ERRCODE_PROGRAM_LIMIT_EXCEEDED;
+}
+
+bool
+attempt_pure(void (*work)(void *state), void *state, const char **error)
+{
+	MemoryContext memory = CurrentMemoryContext;
+
+	if (error == NULL)
+	{
+		work(state);
+		return true;
+	}
+
+	*error = NULL;
+	PG_TRY();
+	{
+		work(state);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(memory);
+		if (!blames_data(geterrcode()))
+			PG_RE_THROW();
+		*error = CopyErrorData()->message;
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return *error == NULL;
+}

@@ -14,4 +14,12 @@ extern ErrorData *attempt(void (*work)(void *state), void *state);
 /* Whether a host_try is open.  Needs nothing. */
 extern bool host_is_trying(void);
 
+/*
+ * The same without a subtransaction, for work that holds nothing but memory, so
+ * no query, operation or user's function.  Only an error that blames the data or
+ * its size is caught: the result is then false, and *error is its message.  If
+ * "error" is NULL, nothing is caught.
+ */
+extern bool attempt_pure(void (*work)(void *state), void *state, const char **error);
+
 #endif

@@ -34,12 +34,6 @@ typedef struct SnapshotMark
 	int64 running;
 } SnapshotMark;
 
-typedef struct SchemaKey
-{
-	const char *context;
-	int id;
-} SchemaKey;
-
 typedef struct Cache
 {
 	MemoryContext memory;
@@ -47,7 +41,7 @@ typedef struct Cache
 	bool snapshot_bound;
 	SnapshotMark snapshot;
 	Map subjects; /* by the context and subject as the caller wrote them */
-	Map guids;	  /* SchemaKeys, by context and guid */
+	Map ids; /* by context, and guid or id; one with no context is known not to exist */
 } Cache;
 
 static Cache cache;
@@ -203,34 +197,45 @@ cached_schema(const CachedSubject *cached, const CachedVersion *version)
 	return schema;
 }
 
-const Schema *
-cached_guid_schema(const char *context, const pg_uuid_t *guid)
+static Rows
+find_framed(const char *context, Framed framed)
 {
-	Bytes key = pair_key(context, guid, sizeof(*guid));
+	if (framed.guid == NULL)
+		return QUERY("SELECT context, id, schema IS NULL FROM schemareg.schemas "
+					 "WHERE id = $1 AND context = $2",
+					 arg_int(framed.id), arg_text(context));
+	return QUERY("SELECT context, id, schema IS NULL FROM schemareg.schemas WHERE guid = $1 "
+				 "ORDER BY context <> $2, context, id LIMIT 1",
+				 ((Arg){UUIDOID, PointerGetDatum(framed.guid), false}), arg_text(context));
+}
+
+const CachedId *
+cached_id(const char *context, Framed framed)
+{
+	Bytes key = framed.guid != NULL ? pair_key(context, framed.guid, sizeof(*framed.guid))
+									: pair_key(context, &framed.id, sizeof(framed.id));
 
 	refresh_cache();
 
-	SchemaKey *found = map_get(&cache.guids, key.data, key.length);
+	CachedId *found = map_get(&cache.ids, key.data, key.length);
 
 	if (found == NULL)
 	{
 		prepare_to_fill();
 		operation_begin();
 
-		Rows rows = QUERY("SELECT context, id FROM schemareg.schemas WHERE guid = $1 "
-						  "ORDER BY context <> $2, context, id LIMIT 1",
-						  ((Arg){UUIDOID, PointerGetDatum(guid), false}), arg_text(context));
+		Rows rows = find_framed(context, framed);
 
 		operation_end();
-		if (rows.count == 0)
-			return NULL;
 
 		MemoryContext caller = MemoryContextSwitchTo(cache.memory);
 
-		found = palloc(sizeof(SchemaKey));
-		*found = (SchemaKey){row_text(rows.items[0], 0), row_int(rows.items[0], 1)};
-		map_put(&cache.guids, string_copy(key.data, key.length), key.length, found);
+		found = palloc0(sizeof(CachedId));
+		if (rows.count > 0)
+			*found = (CachedId){row_text(rows.items[0], 0), row_int(rows.items[0], 1),
+								row_bool(rows.items[0], 2)};
+		map_put(&cache.ids, string_copy(key.data, key.length), key.length, found);
 		MemoryContextSwitchTo(caller);
 	}
-	return parse_id(found->context, found->id);
+	return found->context != NULL ? found : NULL;
 }

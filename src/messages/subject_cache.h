@@ -10,6 +10,7 @@
 #include "utils/uuid.h"
 
 #include "catalog/store.h"
+#include "messages/frame.h"
 
 typedef struct CachedVersion
 {
@@ -38,7 +39,14 @@ extern const CachedVersion *cached_version(const CachedSubject *cached, int vers
 /* The schema of one of the subject's versions. */
 extern const Schema *cached_schema(const CachedSubject *cached, const CachedVersion *version);
 
-/* The schema with that guid, in "context" if it is there, else anywhere.  NULL if there is none. */
-extern const Schema *cached_guid_schema(const char *context, const pg_uuid_t *guid);
+typedef struct CachedId
+{
+	const char *context;
+	int id;
+	bool erased;
+} CachedId;
+
+/* What a frame names, or NULL.  A guid is found in "context" if it is there, else anywhere. */
+extern const CachedId *cached_id(const char *context, Framed framed);
 
 #endif

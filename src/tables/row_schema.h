@@ -13,17 +13,10 @@
 #include "nodes/pg_list.h"
 
 #include "formats/base/format.h"
+#include "formats/base/value_type.h"
 #include "tables/row_type.h"
 
-/*
- * A literal is PostgreSQL's text for a value that its natural type cannot hold,
- * such as an array of two dimensions.  In Avro and JSON Schema it is an object
- * with this one member, in place of the value.
- */
-#define LITERAL_MEMBER "sql_literal"
-
-/* In Protobuf it is an entry of this map, under the name of the field, which stays unset. */
-#define LITERALS_FIELD "sql_literals"
+/* The number of LITERALS_FIELD in Protobuf. */
 #define LITERALS_NUMBER 18999
 
 /* The literal of a NULL array, which a repeated field cannot tell from an empty one. */

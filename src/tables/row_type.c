@@ -21,6 +21,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "backend/refusal.h"
 #include "formats/base/buffer.h"
@@ -313,6 +314,33 @@ row_type_of_relation(Oid relation)
 	RowType *type = palloc0(sizeof(RowType));
 
 	read_composite(&(Map){0}, relation, true, type);
+	return type;
+}
+
+const RowType *
+row_type_of_tuple(Oid oid, int32 modifier)
+{
+	if (oid != RECORDOID)
+		return row_type_of_relation(get_typ_typrelid(oid));
+
+	TupleDesc desc = lookup_rowtype_tupdesc_copy(oid, modifier);
+	RowType *type = palloc(sizeof(RowType));
+	Map known = {0};
+
+	*type = (RowType){ROW_COMPOSITE, oid, modifier, .nattributes = desc->natts};
+	for (int i = 0; i < desc->natts; i++)
+	{
+		const FormData_pg_attribute *attribute = TupleDescAttr(desc, i);
+
+		if (!attribute->attisdropped)
+			*ARRAY_PUSH(type->columns, type->ncolumns) = (RowColumn){
+				.name = NameStr(attribute->attname),
+				.number = (AttrNumber) (i + 1),
+				.type = read_type(&known, attribute->atttypid, attribute->atttypmod),
+				.declared_type = attribute->atttypid,
+				.declared_modifier = attribute->atttypmod,
+			};
+	}
 	return type;
 }
 

@@ -91,6 +91,9 @@ extern const RowType *row_type_of_key(Oid relation);
 /* Any type, as the type of a value: nothing in it is NOT NULL. */
 extern const RowType *row_type_of(Oid type, int32 modifier);
 
+/* The type of a row value: a relation's, or that of an anonymous record. */
+extern const RowType *row_type_of_tuple(Oid type, int32 modifier);
+
 /* As "public.orders", quoted where SQL needs it. */
 extern char *relation_name(Oid relation);
 

@@ -318,7 +318,9 @@ def test_a_debezium_binding_moves_with_its_topic(published):
     assert bindings(published) == [("public.sales", "shop.public.sales-value")]
 
 
-@pytest.mark.parametrize("ddl", ["DROP TABLE orders", "DROP TABLE base CASCADE", "DROP SCHEMA public CASCADE"])
+@pytest.mark.parametrize(
+    "ddl", ["DROP TABLE orders", "DROP TABLE base CASCADE", "DROP SCHEMA public CASCADE"]
+)
 def test_dropping_the_table_unbinds_it(bound, ddl):
     assert warnings_of(bound, ddl) == ['table public.orders is no longer bound to "s"']
     assert (bindings(bound), versions(bound)) == ([], 1)
@@ -477,7 +479,9 @@ def test_bindings_and_protobuf_numbers_survive_a_restore(published, flags):
 
 def test_tables_are_bound_and_checked_over_rest(http, http_db):
     http_db.execute('DROP SCHEMA IF EXISTS "a b" CASCADE; CREATE SCHEMA "a b"')
-    http_db.execute('CREATE TABLE "a b".t (id int PRIMARY KEY); ALTER TABLE "a b".t OWNER TO anonymous')
+    http_db.execute(
+        'CREATE TABLE "a b".t (id int PRIMARY KEY); ALTER TABLE "a b".t OWNER TO anonymous'
+    )
     table = '/schemareg/v1/tables/"a b".t'
     schema = http.ok("GET", f"{table}/schema?schema_type=json&part=key")
     assert (schema["schema_type"], json.loads(schema["schema"])["required"]) == ("JSON", ["id"])

@@ -31,6 +31,7 @@ const Format avro_format = {
 	.validate = avro_validate,
 	.encode = avro_encode,
 	.decode = avro_decode,
+	.value_type = avro_value_type,
 	.find_counterexamples = avro_find_counterexamples,
 	.sample = avro_sample,
 };

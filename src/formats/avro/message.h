@@ -72,4 +72,7 @@ extern void avro_refuse_input(const AvroInput *input, FaultKind kind, const Avro
 							  const char *problem) __attribute__((noreturn));
 extern Jv *avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t length);
 
+/* value_type.c */
+extern const struct ValueType *avro_value_type(const Schema *schema, const char *message_name);
+
 #endif

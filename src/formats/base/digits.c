@@ -168,6 +168,8 @@ float_to_json(double value, bool single)
 		return jv_string("NaN");
 	if (isinf(value))
 		return jv_string(value > 0 ? "Infinity" : "-Infinity");
+	if (value == 0 && signbit(value))
+		return jv_number("-0e0"); /* an integer has no sign of zero */
 	return digits_to_number(digits_of_float(value, single), 0);
 }
 

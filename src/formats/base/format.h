@@ -18,6 +18,7 @@
 typedef struct Format Format;
 struct Counterexamples;
 struct Sampler;
+struct ValueType;
 
 /* The first member of each format's own schema struct. */
 typedef struct Schema
@@ -176,6 +177,12 @@ struct Format
 
 	/* Whether a payload is the value's JSON text, which "decode" does not hold to its writer. */
 	bool payload_is_json;
+
+	/* What the values of "encode" and "decode" stand for.  It shares no memory with the schema. */
+	const struct ValueType *(*value_type)(const Schema *schema, const char *message_name);
+
+	/* The message that a payload holds.  NULL in a format whose schemas have only one. */
+	const char *(*message_name)(const Schema *schema, const char *data, size_t length);
 
 	/* Call it through counterexamples_search. */
 	void (*find_counterexamples)(const Schema *reader, const Schema *writer,

@@ -47,6 +47,7 @@ const Format jsonschema_format = {
 	.validate = js_validate,
 	.encode = js_encode,
 	.decode = js_decode,
+	.value_type = js_value_type_of,
 	.find_counterexamples = js_find_counterexamples,
 	.sample = js_sample,
 	.payload_is_json = true,

@@ -217,6 +217,9 @@ extern void js_list_tags(const Schema *schema, TaggedEntities *entities);
 extern const char *js_edit_tags(const Schema *schema, const TaggedEntities *add,
 								const TaggedEntities *remove);
 
+/* value_type.c */
+extern const struct ValueType *js_value_type_of(const Schema *schema, const char *message_name);
+
 /* message.c */
 extern bool js_validate(const Schema *schema, const char *message_name, const Jv *value,
 						Findings *violations);

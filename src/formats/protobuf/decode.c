@@ -516,6 +516,12 @@ read_indexes(const ProtoSchema *schema, const char **at, const char *end)
 	return message;
 }
 
+const char *
+proto_message_name(const Schema *schema, const char *data, size_t length)
+{
+	return read_indexes((const ProtoSchema *) schema, &data, data + length)->full_name;
+}
+
 static Jv *
 decode_as(Decoder dec, const Message *type, Record whole)
 {

@@ -337,8 +337,8 @@ encode_message(Encoder *enc, const Message *type, const Jv *value, const Step *a
 		encode_fields(enc, type, value, at);
 }
 
-static const Message *
-chosen_message(const ProtoSchema *schema, const char *name)
+const Message *
+proto_chosen_message(const ProtoSchema *schema, const char *name)
 {
 	Messages top = schema->file->top.nested;
 
@@ -363,7 +363,7 @@ proto_validate(const Schema *schema, const char *message_name, const Jv *value,
 				   .violations = violations,
 				   .budget = {ENCODE_STEPS, "fitting the value to the schema"}};
 
-	encode_message(&enc, chosen_message(enc.schema, message_name), value, NULL);
+	encode_message(&enc, proto_chosen_message(enc.schema, message_name), value, NULL);
 	return !enc.failed;
 }
 
@@ -389,7 +389,7 @@ proto_encode(const Schema *schema, const char *message_name, const Jv *value, By
 				   .out = out,
 				   .raises = true,
 				   .budget = {ENCODE_STEPS, "fitting the value to the schema"}};
-	const Message *message = chosen_message(enc.schema, message_name);
+	const Message *message = proto_chosen_message(enc.schema, message_name);
 
 	/* The first message of the file is abbreviated to a count of none. */
 	if (message->parent->parent == NULL && message->index == 0)

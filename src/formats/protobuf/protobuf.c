@@ -75,6 +75,8 @@ const Format protobuf_format = {
 	.encode = proto_encode,
 	.decode = proto_decode,
 	.check_payload = proto_check_payload,
+	.value_type = proto_value_type,
+	.message_name = proto_message_name,
 	.find_counterexamples = proto_find_counterexamples,
 	.sample = proto_sample,
 };

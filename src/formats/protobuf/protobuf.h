@@ -30,4 +30,10 @@ extern void proto_check_payload(const Schema *writer, const char *data, size_t l
 extern Jv *proto_decode(const Schema *writer, const Schema *reader, const char *data,
 						size_t length);
 
+extern const struct ValueType *proto_value_type(const Schema *schema, const char *message_name);
+extern const char *proto_message_name(const Schema *schema, const char *data, size_t length);
+
+/* The message of that name, or the first.  Raises FAULT_INVALID_ARGUMENT. */
+extern const Message *proto_chosen_message(const ProtoSchema *schema, const char *name);
+
 #endif
