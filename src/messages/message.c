@@ -4,6 +4,9 @@
  */
 #include "postgres.h"
 
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
 #include "access/htup_details.h"
 #include "funcapi.h"
 #include "utils/builtins.h"

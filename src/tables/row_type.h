@@ -86,13 +86,13 @@ struct RowType
 extern const RowType *row_type_of_relation(Oid relation);
 
 /* The columns of its primary key, else of its replica identity index; NULL if it has neither. */
-extern const RowType *row_type_of_key(Oid relation);
+extern const RowType *row_type_of_key(Oid oid);
 
 /* Any type, as the type of a value: nothing in it is NOT NULL. */
 extern const RowType *row_type_of(Oid type, int32 modifier);
 
 /* The type of a row value: a relation's, or that of an anonymous record. */
-extern const RowType *row_type_of_tuple(Oid type, int32 modifier);
+extern const RowType *row_type_of_tuple(Oid oid, int32 modifier);
 
 /* As "public.orders", quoted where SQL needs it. */
 extern char *relation_name(Oid relation);

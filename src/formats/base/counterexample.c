@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define SEARCH_STEPS 10000000
+#define SEARCH_BYTES 25000000
 
 /* For one pair of schemas, and as many absences again. */
 #define MAX_COUNTEREXAMPLES 100
@@ -40,7 +41,7 @@ counterexamples_search(const Schema *reader, const Schema *writer, Counterexampl
 {
 	Fault fault;
 
-	found->budget = search_budget(SEARCH_STEPS);
+	found->budget = search_budget(SEARCH_STEPS, SEARCH_BYTES);
 	if (!host_try(run_search, &(Search){reader, writer, found}, &fault))
 		found->cut_short = fault.message;
 }

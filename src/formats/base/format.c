@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* What a search may allocate, beside one byte for each step. */
-#define SEARCH_BYTES ((uint64_t) 16 * 1024 * 1024)
-
 const Format *const all_formats[] = {
 	&avro_format,
 	&jsonschema_format,
@@ -26,9 +23,9 @@ format_named(const char *name)
 }
 
 Budget
-search_budget(int64_t steps)
+search_budget(int64_t steps, uint64_t bytes)
 {
-	return (Budget){steps, "the search", host_allocated() + SEARCH_BYTES + (uint64_t) steps};
+	return (Budget){steps, "the search", host_allocated() + bytes};
 }
 
 void

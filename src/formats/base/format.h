@@ -211,7 +211,7 @@ typedef struct Budget
 } Budget;
 
 /* For a search, which must give up before it uses up the memory of the call that it advises. */
-extern Budget search_budget(int64_t steps);
+extern Budget search_budget(int64_t steps, uint64_t bytes);
 
 /* Calls host_check, and raises FAULT_OVER_LIMIT once the steps are used up. */
 extern void budget_spend(Budget *budget, int64_t steps);

@@ -28,7 +28,7 @@ file_format_of(const Format *format)
 {
 	const FileFormat *const *entry = file_formats;
 
-	while ((*entry)->format != format)
+	while (*entry != NULL && (*entry)->format != format)
 		entry++;
 	return *entry;
 }

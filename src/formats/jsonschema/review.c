@@ -13,6 +13,7 @@
 
 #define BASE_STEPS 3000000
 #define STEPS_PER_NODE 40
+#define BYTES_PER_STEP 16
 #define MAX_WARNINGS 25
 
 const char *const js_review_rules[] = {
@@ -128,7 +129,7 @@ js_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 	Fault fault;
 
 	search.arg = &warnings;
-	js_search_prepare(&search, search_budget(steps));
+	js_search_prepare(&search, search_budget(steps, (uint64_t) steps * BYTES_PER_STEP));
 
 	/* Advice must never be what stops a registration. */
 	if (!host_try(run_search, &search, &fault))

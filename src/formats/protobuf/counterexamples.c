@@ -600,10 +600,11 @@ proto_find_counterexamples(const Schema *reader, const Schema *writer, Counterex
 	/* Any message can be a payload, though the reader may use it only within a new one. */
 	for (int i = 0; i < written.count; i++)
 	{
-		const char *name = proto_local_name(written.items[i]);
+		const Message *own = written.items[i];
+		const char *name = proto_local_name(own);
 		const Message *type = proto_own_message(search.reader, name);
 
-		if (type != NULL && !type->is_map_entry && !written.items[i]->is_map_entry)
-			search_from(&search, written.items[i], type, i > 0 ? name : "");
+		if (own != NULL && !own->is_map_entry && type != NULL && !type->is_map_entry)
+			search_from(&search, own, type, i > 0 ? name : "");
 	}
 }

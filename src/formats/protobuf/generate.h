@@ -41,7 +41,7 @@ extern Reading proto_read_fields(const ProtoSchema *schema, const Message *type,
 								 Budget *budget);
 
 /* The members of protobuf_format. */
-extern const Jv *proto_sample(const Schema *schema, Sampler *sampler);
+extern const Jv *proto_sample(const Schema *base, Sampler *sampler);
 extern void proto_find_counterexamples(const Schema *reader, const Schema *writer,
 									   Counterexamples *found);
 

@@ -190,7 +190,7 @@ record_of(const Prediction *prediction, const char *suffix, List *columns)
 		if (schema == NULL)
 			continue;
 		schema->optional |= column->nullable;
-		schema->default_value = debezium_default(column, schema);
+		schema->default_value = debezium_default(column, schema, prediction->options->release);
 		connect_add_field(record, field_name(column, prediction->options), schema);
 	}
 	check_field_names(prediction, record);

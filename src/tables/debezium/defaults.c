@@ -5,7 +5,7 @@
  * It evaluates nothing.  It takes the expression as PostgreSQL prints it, puts
  * a placeholder for what looks like a call, otherwise cuts out the first quoted
  * text, and hands that to Java's parser for the column's type.  If the parser
- * fails there is no default.  So 'it''s' gives "it", and (1 = 1) gives false.
+ * fails there is no default.  So ('a' || 'b') gives "a", and (1 = 1) false.
  * Whether a field has a default decides verdicts, so each oddity is followed.
  */
 #include "postgres.h"
@@ -64,14 +64,34 @@ is_generated(const char *expression)
 	return debezium_is_call(expression);
 }
 
-/* What lies between the first two quotes that share a line, or all of a text that has none. */
+/* The string constant that starts at "open". */
 static const char *
-literal_of(const char *expression)
+whole_literal(const char *open)
+{
+	Bytes text = {0};
+
+	for (const char *at = open + 1; *at != '\0'; at++)
+	{
+		if (*at == '\'' && *++at != '\'')
+			return bytes_text(&text);
+		bytes_append_char(&text, *at);
+	}
+	return NULL;
+}
+
+/*
+ * The first string constant, or all of a text that has none.  Before 3.7 it is
+ * what lies between the first two quotes that share a line, so 'it''s' gives "it".
+ */
+static const char *
+literal_of(const char *expression, int release)
 {
 	const char *open = strchr(expression, '\'');
 
 	if (open == NULL)
 		return strncmp(expression, "NULL::", 6) == 0 ? NULL : expression;
+	if (release >= 307)
+		return whole_literal(open);
 	for (const char *close; (close = strchr(open + 1, '\'')) != NULL; open = close)
 	{
 		const char *literal = pnstrdup(open + 1, close - open - 1);
@@ -320,7 +340,7 @@ static const struct
 };
 
 Jv *
-debezium_default(const DebeziumColumn *column, const ConnectSchema *schema)
+debezium_default(const DebeziumColumn *column, const ConnectSchema *schema, int release)
 {
 	const char *expression = column->default_text;
 
@@ -334,7 +354,7 @@ debezium_default(const DebeziumColumn *column, const ConnectSchema *schema)
 			continue;
 
 		const char *text =
-			is_generated(expression) ? readers[i].placeholder : literal_of(expression);
+			is_generated(expression) ? readers[i].placeholder : literal_of(expression, release);
 
 		return text != NULL ? readers[i].read(&(Reading){text, column, schema}) : NULL;
 	}

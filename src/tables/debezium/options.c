@@ -223,7 +223,7 @@ static int
 take_release(Reading *reading)
 {
 	const char *name = "debezium.version";
-	const char *text = take_text(reading, name, "3.6");
+	const char *text = take_text(reading, name, "3.7");
 
 	if (strncmp(text, "3.", 2) != 0 || text[2] < '4' || text[2] > '7' ||
 		(text[3] != '\0' && text[3] != '.'))

@@ -27,13 +27,13 @@ typedef struct DebeziumTable
 } DebeziumTable;
 
 /* table.c */
-extern DebeziumTable *debezium_read_table(Oid relation, const DebeziumOptions *options);
+extern DebeziumTable *debezium_read_table(Oid id, const DebeziumOptions *options);
 
 /* types.c: NULL for a type that is left out. */
 extern ConnectSchema *debezium_type(Oid type, int32 typmod, const DebeziumOptions *options);
 
 /* defaults.c: the default of a column whose type became "schema", or NULL. */
-extern Jv *debezium_default(const DebeziumColumn *column, const ConnectSchema *schema);
+extern Jv *debezium_default(const DebeziumColumn *column, const ConnectSchema *schema, int release);
 
 /* Whether an expression starts like a function call, which is all that Debezium looks for. */
 extern bool debezium_is_call(const char *expression);

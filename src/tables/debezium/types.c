@@ -36,6 +36,7 @@ typedef struct Mapping
 	ConnectType connect;
 	const char *name;
 	Builder build; /* in place of the last two */
+	int since;	   /* the first release that knows the type */
 } Mapping;
 
 static ConnectSchema *
@@ -203,12 +204,42 @@ point(int32 typmod, const DebeziumOptions *options)
 	return with_wkb(schema, connect_optional(connect_schema(CONNECT_BYTES)));
 }
 
-/* Nullable even where the column is not. */
+static ConnectSchema *
+circle(int32 typmod, const DebeziumOptions *options)
+{
+	ConnectSchema *schema = documented_struct(DATA "geometry.Circle", "Geometry (CIRCLE)");
+
+	connect_add_field(schema, "center", point(typmod, options));
+	connect_add_field(schema, "radius", connect_schema(CONNECT_FLOAT64));
+	return connect_optional(schema);
+}
+
+static ConnectSchema *
+line(int32 typmod, const DebeziumOptions *options)
+{
+	ConnectSchema *schema = documented_struct(DATA "geometry.Line", "Geometry (LINE)");
+
+	connect_add_field(schema, "a", connect_schema(CONNECT_FLOAT64));
+	connect_add_field(schema, "b", connect_schema(CONNECT_FLOAT64));
+	connect_add_field(schema, "c", connect_schema(CONNECT_FLOAT64));
+	return connect_optional(schema);
+}
+
+/* Nullable even where the column is not, as are the two above. */
 static ConnectSchema *
 geometry(int32 typmod, const DebeziumOptions *options)
 {
-	return connect_optional(with_wkb(documented_struct(DATA "geometry.Geometry", "Geometry"),
-									 connect_schema(CONNECT_BYTES)));
+	ConnectSchema *schema = with_wkb(documented_struct(DATA "geometry.Geometry", "Geometry"),
+									 connect_schema(CONNECT_BYTES));
+	ConnectSchema *string = connect_schema(CONNECT_STRING);
+
+	if (options->release >= 307)
+	{
+		schema->version = 2;
+		connect_add_field(schema, "extensions",
+						  connect_optional(collection(CONNECT_MAP, string, string)));
+	}
+	return connect_optional(schema);
 }
 
 static ConnectSchema *
@@ -291,6 +322,12 @@ static const Mapping built_in_types[] = {
 	{"timestamptz", ITEMS_NULLABLE, CONNECT_STRING, TIME "ZonedTimestamp"},
 	{"interval", ARRAY_LEFT_OUT, .build = interval},
 	{"point", ARRAY_LEFT_OUT, .build = point},
+	{"box", ITEMS_NULLABLE, .build = geometry, .since = 307},
+	{"lseg", ITEMS_NULLABLE, .build = geometry, .since = 307},
+	{"path", ITEMS_NULLABLE, .build = geometry, .since = 307},
+	{"polygon", ITEMS_NULLABLE, .build = geometry, .since = 307},
+	{"circle", ITEMS_NULLABLE, .build = circle, .since = 307},
+	{"line", ITEMS_NULLABLE, .build = line, .since = 307},
 	{NULL},
 };
 
@@ -309,7 +346,7 @@ static const Mapping extension_types[] = {
 };
 
 static const Mapping *
-find_mapping(Oid type)
+find_mapping(Oid type, int release)
 {
 	HeapTuple tuple = SearchSysCache1(TYPEOID, ObjectIdGetDatum(type));
 
@@ -322,7 +359,7 @@ find_mapping(Oid type)
 	while (mapping->type != NULL && strcmp(mapping->type, name) != 0)
 		mapping++;
 	ReleaseSysCache(tuple);
-	return mapping->type != NULL ? mapping : NULL;
+	return mapping->type != NULL && mapping->since <= release ? mapping : NULL;
 }
 
 static int
@@ -359,7 +396,7 @@ enumeration(Oid type)
 static ConnectSchema *
 scalar(Oid type, int32 typmod, const DebeziumOptions *options)
 {
-	const Mapping *mapping = find_mapping(type);
+	const Mapping *mapping = find_mapping(type, options->release);
 
 	if (mapping != NULL && mapping->build != NULL)
 		return mapping->build(typmod, options);
@@ -383,7 +420,8 @@ debezium_type(Oid type, int32 typmod, const DebeziumOptions *options)
 		return scalar(type, typmod, options);
 
 	/* int2vector and oidvector have an element, but are not its array. */
-	const Mapping *mapping = get_array_type(element) == type ? find_mapping(element) : NULL;
+	const Mapping *mapping =
+		get_array_type(element) == type ? find_mapping(element, options->release) : NULL;
 	ArrayKind kind = mapping != NULL ? mapping->array : ITEMS_REQUIRED;
 	ConnectSchema *item = type_is_array(element) ? debezium_type(element, typmod, options)
 												 : scalar(element, typmod, options);

@@ -9,6 +9,9 @@
  */
 #include "postgres.h"
 
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
 #include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "utils/array.h"
