@@ -324,6 +324,72 @@ paths:
           description: The value, as serialize() takes it
           content: {application/json: {schema: {type: object, required: [value], properties: {value: {}}}}}
         default: *error
+  /schemareg/v1/subjects/{subject}/versions/{version}/ddl/{table}:
+    parameters: *subjectAndVersion
+    get:
+      summary: Give the DDL that makes or widens a table so that it holds a version's messages
+      parameters:
+        - &table {name: table, in: path, required: true, schema: *string, description: "As in SQL, and in the schema public unless it names another"}
+      responses:
+        "200":
+          description: The statements, or an empty text if the table is up to date
+          content: {application/json: {schema: {type: object, required: [ddl], properties: {ddl: *string}}}}
+        default: *error
+  /schemareg/v1/tables:
+    get:
+      summary: List the tables that are bound to subjects
+      responses:
+        "200":
+          description: The bindings
+          content: {application/json: {schema: {type: array, items: &binding {$ref: "#/components/schemas/row.table_bindings"}}}}
+        default: *error
+  /schemareg/v1/tables/findings:
+    get:
+      summary: Judge every bound table as it is now
+      responses: &tableFindings
+        "200":
+          description: The findings
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.check_tables"}}}}
+        default: *error
+  /schemareg/v1/tables/{table}/findings:
+    parameters: [*table]
+    get:
+      summary: Judge one bound table as it is now
+      responses: *tableFindings
+  /schemareg/v1/tables/{table}/schema:
+    parameters: [*table]
+    get:
+      summary: Give the schema of a table's rows or keys
+      parameters:
+        - {name: style, in: query, schema: &style {enum: [row, debezium, debezium_flat]}}
+        - {name: schema_type, in: query, schema: *string}
+        - {name: part, in: query, schema: {enum: [value, key]}}
+        - {name: options, in: query, schema: *string, description: A JSON object}
+      responses:
+        "200":
+          description: The schema
+          content: {application/json: {schema: {type: object, required: [schema, schema_type], properties: {schema: *string, schema_type: *string}}}}
+        default: *error
+  /schemareg/v1/tables/{table}/binding:
+    parameters: [*table]
+    put:
+      summary: Bind a table to a subject
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {subject: *string, style: *style, schema_type: *string, options: {type: object}, on_change: {enum: [register, check, warn]}, reason: *string}}}}
+      responses:
+        "200":
+          description: The binding
+          content: {application/json: {schema: *binding}}
+        default: *error
+    delete:
+      summary: Unbind a table
+      parameters:
+        - {name: subject, in: query, schema: *string, description: Only from this subject}
+      responses:
+        "200":
+          description: How many bindings were removed
+          content: {application/json: {schema: {type: object, required: [unbound], properties: {unbound: {type: integer}}}}}
+        default: *error
   /schemareg/v1/subjects/{subject}/diff:
     parameters: [*subject]
     get:
@@ -586,6 +652,19 @@ components:
         reason: {type: [string, "null"]}
         alert: {type: [boolean, "null"]}
         hash: {type: [string, "null"], contentEncoding: base16}
+    row.check_tables:
+      type: object
+      required: ["relation", "subject", "severity", "rule", "column_name", "path", "version", "message", "hint"]
+      properties:
+        relation: {type: [string, "null"]}
+        subject: {type: [string, "null"]}
+        severity: {type: [string, "null"]}
+        rule: {type: [string, "null"]}
+        column_name: {type: [string, "null"]}
+        path: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        message: {type: [string, "null"]}
+        hint: {type: [string, "null"]}
     row.consumers:
       type: object
       required: ["subject", "consumer", "version", "fields", "declared_by", "declared_at"]
@@ -635,3 +714,16 @@ components:
         version: {type: [integer, "null"]}
         message: {type: [string, "null"]}
         hint: {type: [string, "null"]}
+    row.table_bindings:
+      type: object
+      required: ["relation", "subject", "key_subject", "style", "schema_type", "options", "on_change", "bound_by", "bound_at"]
+      properties:
+        relation: {type: [string, "null"]}
+        subject: {type: [string, "null"]}
+        key_subject: {type: [string, "null"]}
+        style: {type: [string, "null"]}
+        schema_type: {type: [string, "null"]}
+        options: {}
+        on_change: {type: [string, "null"]}
+        bound_by: {type: [string, "null"]}
+        bound_at: {type: [string, "null"], format: date-time}

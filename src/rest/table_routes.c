@@ -113,6 +113,19 @@ delete_binding(Call *call)
 								{0}});
 }
 
+static void
+get_ddl(Call *call)
+{
+	query_as_json(answer_object, call,
+				  "SELECT schemareg.table_ddl($1, "
+				  "CASE cardinality(parse_ident($2)) WHEN 1 THEN 'public.' ELSE '' END || $2, $3) "
+				  "AS ddl",
+				  (const Arg[]){arg_text(path_subject(call).qualified),
+								arg_text(path_text(call, "table")),
+								arg_int(path_version(call)),
+								{0}});
+}
+
 /* No signal tells of a change to a table. */
 const Route table_routes[] = {
 	{"GET", "/schemareg/v1/tables", list_bindings, TAKES_NOTHING, REST_CACHE_NEVER},
@@ -123,5 +136,7 @@ const Route table_routes[] = {
 	{"PUT", "/schemareg/v1/tables/{table}/binding", put_binding, TAKES_BODY, REST_CACHE_NEVER},
 	{"DELETE", "/schemareg/v1/tables/{table}/binding", delete_binding, TAKES_NOTHING,
 	 REST_CACHE_NEVER},
+	{"GET", "/schemareg/v1/subjects/{subject}/versions/{version}/ddl/{table}", get_ddl,
+	 TAKES_NOTHING, REST_CACHE_NEVER},
 	{0},
 };

@@ -1,6 +1,6 @@
 /*
  * row_schema.h
- *	  The natural schema of a row, in each format.  docs/tables.md has the types.
+ *	  The natural schema of a row, in each format.  docs/rows.md has the types.
  *
  * A schema follows on from the subject's latest version, which is the only
  * memory that survives a dump and restore: it gives Protobuf its numbers, keeps

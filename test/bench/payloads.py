@@ -71,11 +71,21 @@ EVENTS = f"""
             timestamptz '2025-01-01' + n * interval '1.237 s' AS placed_at
         FROM generate_series(1::bigint, {ROWS}) n) event
 """
+
+# With one word to a name and no decimal or enum, the way through jsonb gives the same in each format.
+ORDERS = """
+    CREATE TABLE orders AS
+    SELECT order_id AS id, customer_id AS customer, email, status, amount, currency, quantity, gift,
+        coupon, placed_at AS placed
+    FROM events, jsonb_to_record(value) AS (order_id bigint, customer_id bigint, email text,
+        status text, amount float8, currency text, quantity int, gift boolean, coupon text,
+        placed_at timestamptz)
+"""
 OUTBOX = "(id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, aggregatetype text, payload jsonb)"
 
 
 def prepare(db):
-    db.execute(f"SET max_parallel_workers_per_gather = 0; SET jit = off; {EVENTS}")
+    db.execute(f"SET max_parallel_workers_per_gather = 0; SET jit = off; {EVENTS}; {ORDERS}")
     db.execute(f"CREATE TABLE unguarded {OUTBOX}; CREATE TABLE guarded {OUTBOX}")
     db.execute(
         "CREATE TRIGGER guard BEFORE INSERT ON guarded FOR EACH ROW "
@@ -125,6 +135,28 @@ def conversions(db, name, options):
     row("is_valid_message", f"'{name}', message", "`text::jsonb`", parsing, None)
 
 
+def rows(db, name, options):
+    """Both sides use the schema that the table gives, in a subject of its own."""
+    subject, table = f"rows of {name}", f'"rows of {name}"'
+    schema_type = SCHEMAS[name][1]
+    db.execute("SELECT schemareg.bind_table('orders', %s, 'row', %s)", [subject, schema_type])
+    db.execute(
+        f"CREATE TABLE {table} AS SELECT o, schemareg.serialize_row('{subject}', o) AS message "
+        f"FROM orders o"
+    )
+    by_hand = {
+        "serialize_row": (f"'{subject}', o", f"schemareg.serialize('{subject}', -1, to_jsonb(o))"),
+        "deserialize_row": (
+            "NULL::orders, message",
+            "jsonb_populate_record(NULL::orders, schemareg.deserialize(message))",
+        ),
+    }
+    for function, (arguments, baseline) in by_hand.items():
+        ours = per_row(db, subject, f"schemareg.{function}({arguments})")
+        label = (f"{name} `{function}`", "By way of jsonb")
+        compare(label, ours, per_row(db, subject, baseline), options.rounds, " ns", "≤ 1")
+
+
 def trigger(cluster, db, name, options):
     # pgbench takes the colons of a time for variables, even inside a literal.
     event = db.value("SELECT value::text FROM events OFFSET 1 LIMIT 1")
@@ -162,6 +194,7 @@ def run(options):
         print_heading(*COMPARISON)
         for name in SCHEMAS:
             conversions(db, name, options)
+            rows(db, name, options)
             trigger(cluster, db, name, options)
         print_heading("Format", f"Growth of peak memory over {MANY_ROWS:,} round trips")
         for name in SCHEMAS:

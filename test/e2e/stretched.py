@@ -40,14 +40,13 @@ class Stretched:
         return [{"name": name, "subject": name, "version": 1} for name in names]
 
     def value(self):
-        nest = {"leaf": 1}
+        nest = {self.long_name: 1}
         for _ in range(self.shape.depth):
             nest = {"n": nest}
         return {
             **{name: 1 if is_number else "x" for name, is_number in self.plain.items()},
             **{f"u{i}": {"amount": 1, "kind": self.symbols[-1]} for i in range(self.shape.uses)},
             **{f"r{i}": {"x": 1} for i in range(self.shape.references)},
-            self.long_name: 1,
             "nest": nest,
         }
 
@@ -64,7 +63,7 @@ class Avro(Stretched):
 
     def text(self, revision, broken=False):
         shape, number = self.shape, "string" if broken else "int"
-        nest = self.record("N0", [{"name": "leaf", "type": number}])
+        nest = self.record("N0", [{"name": self.long_name, "type": number}])
         for i in range(shape.depth):
             nest = self.record(f"N{i + 1}", [{"name": "n", "type": nest}])
         amount = {"name": "sum" if broken else "amount", "type": number, "doc": "d" * shape.doc}
@@ -78,7 +77,6 @@ class Avro(Stretched):
             **{name: number if is_number else "string" for name, is_number in self.plain.items()},
             **{f"u{i}": "Shared" if i else shared for i in range(shape.uses)},
             **{f"r{i}": f"Lib{i}" for i in range(shape.references)},
-            self.long_name: number,
             "nest": nest,
         }
         fields = [{"name": name, "type": kind} for name, kind in types.items()]
@@ -99,7 +97,6 @@ class Protobuf(Stretched):
             **{name: number if is_number else "string" for name, is_number in self.plain.items()},
             **{f"u{i}": "Shared" for i in range(shape.uses)},
             **{f"r{i}": f"Lib{i}" for i in range(shape.references)},
-            self.long_name: number,
             "nest": f"N{shape.depth}",
         }
         symbols = self.symbols[: 1 if broken else None]
@@ -117,7 +114,7 @@ class Protobuf(Stretched):
             "enum Kind {",
             *(f"{symbol} = {i};" for i, symbol in enumerate(symbols)),
             "}",
-            f"message N0 {{ {number} leaf = 1; }}",
+            f"message N0 {{ {number} {self.long_name} = 1; }}",
             *(f"message N{i + 1} {{ N{i} n = 1; }}" for i in range(shape.depth)),
         ]
         return "\n".join(lines)
@@ -135,7 +132,7 @@ class Json(Stretched):
 
     def text(self, revision, broken=False):
         shape, number = self.shape, {"type": "string" if broken else "integer"}
-        nest = self.closed({"leaf": number})
+        nest = self.closed({self.long_name: number})
         for _ in range(shape.depth):
             nest = self.closed({"n": nest})
         amount = {**number, "description": "d" * shape.doc}
@@ -147,7 +144,6 @@ class Json(Stretched):
             **{name: number if n else {"type": "string"} for name, n in self.plain.items()},
             **{f"u{i}": {"$ref": "#/definitions/Shared"} for i in range(shape.uses)},
             **{f"r{i}": {"$ref": f"Lib{i}"} for i in range(shape.references)},
-            self.long_name: number,
             "nest": nest,
             "choice": {"oneOf": branches},
         }

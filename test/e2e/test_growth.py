@@ -46,6 +46,8 @@ SMALL_MEMORY = 512 * 1024
 STRETCHED = {"subject", "schema", "message", "value", "id", "records", "dump", "file", "relation"}
 PLAIN = {name: value for file in FILES for name, value in file.get("arguments", {}).items()}
 
+ROW = "(SELECT big FROM public.big)"
+
 # The calls that rightly end in a refusal, whose cost counts all the same.
 REFUSED = r"register/.*broken|(drop_waiver|erase_schema|lookup)/|POST /subjects/s$"
 
@@ -114,8 +116,11 @@ def fill(db, maker):
         "SELECT declare_consumer('big', 'c' || n, 1, '{nest}') FROM generate_series(1, %s) n",
         [maker.shape.consumers],
     )
-    columns = ", ".join(f"{name} int" for name in maker.plain)
-    db.execute(f"CREATE TABLE public.big (id int PRIMARY KEY, {columns})")
+
+    message = db.value("SELECT serialize('big', 1, %s)", [Jsonb(value)])
+    db.execute("SELECT sync_table('big', 'public.big')")
+    db.execute("INSERT INTO big SELECT * FROM deserialize_row(NULL::big, %s)", [message])
+    db.execute("SELECT bind_table('big', 'of big', 'row', %s)", [maker.type])
 
     others = records_of(maker, "other", 20000)
     keys = [{"keytype": "SCHEMA", "subject": r["subject"], "version": r["version"]} for r in others]
@@ -128,7 +133,7 @@ def fill(db, maker):
         "to_version": maker.shape.versions,
         "id": 10000,
         "value": Jsonb(value),
-        "message": db.value("SELECT serialize('big', 1, %s)", [Jsonb(value)]),
+        "message": message,
         "records": [Jsonb(record) for record in others],
         "dump": "\n".join(
             f"{json.dumps(key)}\t{json.dumps(record)}"
@@ -136,6 +141,7 @@ def fill(db, maker):
         ),
         "file": avro_file(value),
         "relation": "public.big",
+        "table_name": "public.big",
     }
 
 
@@ -145,10 +151,13 @@ def statements(db, maker, arguments, everything):
     proposals = {"": maker.text(revision), " (broken)": maker.text(revision, broken=True)}
     stretched = signatures(db)
     for name, types, required in stretched:
-        missing = set(required) - set(arguments) - {"schema"}
+        missing = {key for key in required if types[key] != "anyelement"} - {*arguments, "schema"}
         assert not missing, f'give {missing} of {name} a value under "arguments" in test/e2e/calls'
-        given = [key for key in types if key in required or key in {"schema_type", "refs"}]
-        listed = ", ".join(f'"{key}" => %({key})s::{types[key]}' for key in given)
+        given = [key for key in types if key in [*required, "schema_type", "refs", "relation"]]
+        listed = ", ".join(
+            f'"{key}" => ' + (ROW if types[key] == "anyelement" else f"%({key})s::{types[key]}")
+            for key in given
+        )
         for label, text in list(proposals.items())[: 2 if "schema" in types else 1]:
             query = f"SELECT count(*) FROM (SELECT {name}({listed}) OFFSET 0) call"
             yield f"{name}/{len(types)}{label}", query, arguments | {"schema": text}

@@ -73,3 +73,37 @@ def test_the_outbox_example_gives_the_error_shown(db):
     with pytest.raises(errors.CheckViolation) as caught:
         db.execute(script)
     assert f"ERROR:  {caught.value}" == shown
+
+
+def test_the_guide_to_bound_tables_runs_as_shown(db):
+    bind, migration, shown, safe_way, rehearsal = examples("tables.md")
+    db.execute(bind)
+    with pytest.raises(errors.CheckViolation) as caught:
+        db.execute(migration)
+    assert f"ERROR:  {caught.value.diag.message_primary}" == shown
+    db.execute(safe_way)
+
+    begin, change, check, end = rehearsal.splitlines()
+    db.execute(begin + change)
+    assert db.rows(check)[0][:2] == ("error", "region")
+    db.execute(end + examples("debezium.md")[0])
+
+
+def test_the_guide_to_landing_a_topic_loads_all_but_the_poison(db):
+    for script in examples("rows.md"):
+        db.execute(script)
+    assert db.rows("SELECT order_id, region FROM orders ORDER BY 1") == [(1, "EU"), (2, "US")]
+    assert db.rows("SELECT message, error ~ 'wire format' FROM poison") == [
+        (b"not a message", True)
+    ]
+
+
+def test_the_readme_shows_the_refusal_of_a_migration(db):
+    script = next(s for s in examples("../README.md") if "bind_table" in s)
+    setup, migration = script.split("\n\n")
+    db.execute(setup)
+    with pytest.raises(errors.CheckViolation) as caught:
+        db.execute(migration)
+    error, hint = re.findall(r"-- \w+:  (.*)", migration)
+    assert caught.value.diag.message_primary == error
+    assert caught.value.diag.message_hint.startswith(hint)

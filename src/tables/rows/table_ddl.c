@@ -27,6 +27,7 @@
 #include "tables/escape.h"
 #include "tables/rows/column_types.h"
 #include "tables/rows/pairing.h"
+#include "tables/table_rights.h"
 
 typedef struct Script
 {
@@ -379,6 +380,12 @@ schemareg_table_ddl(PG_FUNCTION_ARGS)
 	RangeVar *table = table_of_call(fcinfo);
 	Oid relation = RangeVarGetRelid(table, AccessShareLock, true);
 
+	if (OidIsValid(relation))
+	{
+		operation_begin();
+		require_table_visible(relation);
+		operation_end();
+	}
 	PG_RETURN_TEXT_P(cstring_to_text(script_for(record, table, relation)));
 }
 

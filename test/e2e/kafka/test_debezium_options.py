@@ -17,7 +17,7 @@ NAMED_TABLES = {
     '"2fast"': "id int",
     '"my schema".t': "id int",
     '"9".t': "id int",
-    "space": '"first name" text PRIMARY KEY DEFAULT \'\'',
+    "space": "\"first name\" text PRIMARY KEY DEFAULT ''",
     "digit": '"1st" text',
     "dot": '"a.b" text',
     "dollar": "a$b text",
@@ -41,7 +41,11 @@ def create_tables(db, tables):
         {"schema.name.adjustment.mode": "avro_unicode", "topic.prefix": "1st_shop-eu"},
         {"field.name.adjustment.mode": "avro_unicode", "topic.delimiter": "_"},
         {"topic.prefix": "my-shop"},
-        {"topic.prefix": "p" * 235, "schema.name.adjustment.mode": "avro", "value.converter": AVRO_CONVERTER},
+        {
+            "topic.prefix": "p" * 235,
+            "schema.name.adjustment.mode": "avro",
+            "value.converter": AVRO_CONVERTER,
+        },
     ],
     ids=lambda options: "-".join(options.values())[-40:],
 )
