@@ -374,6 +374,7 @@ paths:
     parameters: [*table]
     put:
       summary: Bind a table to a subject
+      parameters: [*reason]
       requestBody:
         content: {application/json: {schema: {type: object, properties: {subject: *string, style: *style, schema_type: *string, options: {type: object}, on_change: {enum: [register, check, warn]}, reason: *string}}}}
       responses:
@@ -385,6 +386,7 @@ paths:
       summary: Unbind a table
       parameters:
         - {name: subject, in: query, schema: *string, description: Only from this subject}
+        - *reason
       responses:
         "200":
           description: How many bindings were removed

@@ -72,7 +72,7 @@ EVENTS = f"""
         FROM generate_series(1::bigint, {ROWS}) n) event
 """
 
-# With one word to a name and no decimal or enum, the way through jsonb gives the same in each format.
+# With one word to a name and no decimal or enum, the way through jsonb works in each format.
 ORDERS = """
     CREATE TABLE orders AS
     SELECT order_id AS id, customer_id AS customer, email, status, amount, currency, quantity, gift,

@@ -17,7 +17,7 @@ FAILURES = {
     "its own error": "RAISE 'no'",
     "inside a cursor": "PERFORM schemareg.deserialize('\\x0000000001ff') FROM schemareg.fields",
     "endless recursion": "PERFORM FROM schemareg.attention",
-    "after changing a setting": "SET search_path = public; PERFORM schemareg.is_compatible('o', '')",
+    "after a SET": "SET search_path = public; PERFORM schemareg.is_compatible('o', '')",
 }
 
 CALLS = [
@@ -26,7 +26,8 @@ CALLS = [
     "SELECT status FROM schemareg.rest('GET', '/schemareg/v1/attention')",
     """SELECT status FROM schemareg.rest('POST', '/compatibility/subjects/s/versions?verbose=true',
         '{"schema": "[]"}')""",
-    "DO $$ BEGIN PERFORM schemareg.is_compatible('s', '\"int\"'); EXCEPTION WHEN OTHERS THEN END $$",
+    "DO $$ BEGIN PERFORM schemareg.is_compatible('s', '\"int\"'); "
+    "EXCEPTION WHEN OTHERS THEN END $$",
 ]
 
 
@@ -71,6 +72,7 @@ def test_attention_reports_a_rule_that_fails(db):
 def test_a_rule_may_catch_what_the_registry_raises_in_it(db):
     add_rule(
         db,
-        f"BEGIN {FAILURES['a value that does not fit']}; EXCEPTION WHEN check_violation THEN RETURN 'caught'; END",
+        f"BEGIN {FAILURES['a value that does not fit']}; "
+        "EXCEPTION WHEN check_violation THEN RETURN 'caught'; END",
     )
     assert db.column("SELECT detail FROM schemareg.attention") == ["caught"]

@@ -128,7 +128,8 @@ def test_any_row_of_any_table_survives_the_round_trip(db, schema_type):
         db.execute("SELECT schemareg.bind_table(%s, %s, 'row', %s)", [table, table, schema_type])
         db.execute(ODD_SETTINGS if n % 2 else "SELECT")
         db.execute(
-            f"CREATE TABLE back{n} AS SELECT t AS before, schemareg.is_valid_message('{table}', m), "
+            f"CREATE TABLE back{n} AS SELECT t AS before, "
+            f"schemareg.is_valid_message('{table}', m), "
             f"schemareg.deserialize_row(NULL::{table}, m) AS after "
             f"FROM {table} t, schemareg.serialize_row('{table}', t) m"
         )

@@ -33,7 +33,8 @@ SETUP = r"""
 
     SELECT register('base', '{"type": "fixed", "name": "B", "size": 1}');
     SELECT register('ref' || n, format('{"type": "record", "name": "R%s", "fields": [
-        {"name": "b", "type": "B"}]}', n), refs => '[{"name": "B", "subject": "base", "version": 1}]')
+        {"name": "b", "type": "B"}]}', n),
+        refs => '[{"name": "B", "subject": "base", "version": 1}]')
     FROM generate_series(1, 20) n;
     SELECT set_policy('ruled%', 'public.rule'), set_policy('ref2', 'no_delete'),
         add_audit_hook('public.hook');
@@ -62,7 +63,8 @@ STEPS = [
     "SELECT schemareg.grant_subjects('own%', 'schemareg_admin')::text",
     """SELECT status FROM schemareg.rest('PUT', '/schemareg/v1/config/timed',
         convert_to('{"compatibility": "FULL", "expires_at": "2999-01-02T03:04:00Z"}', 'UTF8'))""",
-    """INSERT INTO schemareg_api.versions (subject, schema) VALUES ('a b', '"int"') RETURNING version""",
+    """INSERT INTO schemareg_api.versions (subject, schema) VALUES ('a b', '"int"')
+    RETURNING version""",
     # The second warns of a property whose name few encodings have.
     *(
         f"""SELECT schemareg.register('j', '{{"properties": {{"' || chr(28450) || '":
@@ -75,7 +77,8 @@ STEPS = [
 
 # Without what differs between any two runs: ids, times, and hashes of them.
 STORED = """
-    SELECT ARRAY(SELECT probe FROM public.seen ORDER BY n), ARRAY(SELECT problem FROM schemareg.verify_audit()),
+    SELECT ARRAY(SELECT probe FROM public.seen ORDER BY n),
+        ARRAY(SELECT problem FROM schemareg.verify_audit()),
         ARRAY(SELECT (to_jsonb(a) - '{at,hash,before,after}'::text[] || jsonb_build_object('after',
             after - '{id,created_at,changed_at,declared_at,granted_at}'::text[]))::text
             FROM schemareg.audit_log a ORDER BY seq)

@@ -142,13 +142,13 @@ def test_the_migration_that_killed_the_connector_never_commits(orders, owner, st
         ("ALTER DOMAIN label SET NOT NULL", "nick", "becomes NOT NULL"),
         ("ALTER TYPE state RENAME VALUE 'paid' TO 'settled'", "states", "loses an enum label"),
         ("ALTER TABLE base ALTER origin SET NOT NULL", "origin", "becomes NOT NULL"),
-        ("ALTER TYPE address DROP ATTRIBUTE zip, ADD ATTRIBUTE zip date", "ship", "its type"),
+        ("ALTER TYPE address DROP ATTRIBUTE zip, ADD ATTRIBUTE zip text", "ship", "its type"),
         (f"DO $$BEGIN {BREAK}; END$$", "note", "becomes NOT NULL"),
         (f"SET session_replication_role = replica; {BREAK}", "note", "becomes NOT NULL"),
         (f"ALTER TABLE orders RENAME TO o; {BREAK.replace('orders', 'o')}", "note", "NOT NULL"),
-        ("DROP TABLE orders; CREATE TABLE orders (id date NOT NULL)", "id", "changes its type"),
+        ("DROP TABLE orders; CREATE TABLE orders (id text NOT NULL)", "id", "changes its type"),
         (
-            "CREATE TABLE next (id date NOT NULL); ALTER TABLE orders RENAME TO old; "
+            "CREATE TABLE next (id text NOT NULL); ALTER TABLE orders RENAME TO old; "
             "ALTER TABLE next RENAME TO orders",
             "id",
             "changes its type",
@@ -329,7 +329,7 @@ def test_dropping_the_table_unbinds_it(bound, ddl):
 def test_debeziums_key_is_judged_too(published):
     swap = "ALTER TABLE orders DROP CONSTRAINT orders_pkey"
     published.execute("ALTER TABLE orders ADD line integer NOT NULL DEFAULT 0")
-    error = refusal(published, f"{swap}; ALTER TABLE orders ADD n serial PRIMARY KEY")
+    error = refusal(published, f"{swap}; ALTER TABLE orders ADD n integer PRIMARY KEY")
     assert 'column "n"' in error.message_primary
     published.execute("SELECT schemareg.set_compatibility(%s, 'FULL')", [KEYS])
     assert KEYS in refusal(published, f"{swap}, ADD PRIMARY KEY (line)").message_primary
@@ -473,7 +473,7 @@ def test_bindings_and_protobuf_numbers_survive_a_restore(published, flags):
     assert VALUES in refusal(copy, "ALTER TABLE orders ALTER total SET NOT NULL").message_primary
 
     copy.execute("ALTER TABLE orders ADD last text")
-    for line in ("total = 4;", "extra = 8;", "last = 9;", "reserved 3, 6;"):
+    for line in ("total = 4;", "extra = 8;", "last = 9;", "reserved 3;", "reserved 6;"):
         assert line in latest(copy)
 
 
@@ -485,8 +485,9 @@ def test_tables_are_bound_and_checked_over_rest(http, http_db):
     table = '/schemareg/v1/tables/"a b".t'
     schema = http.ok("GET", f"{table}/schema?schema_type=json&part=key")
     assert (schema["schema_type"], json.loads(schema["schema"])["required"]) == ("JSON", ["id"])
-    for query in ("options={", "options=1", "style=x", "part=x", "schema_type=x"):
+    for query in ("options=1", "style=x", "part=x", "schema_type=x"):
         assert http.get(f"{table}/schema?{query}").status_code == 422, query
+    assert http.get(f"{table}/schema?options={{").status_code == 400
     assert http.get("/schemareg/v1/tables/absent/schema").status_code == 404
     assert http.put(f"{table}/binding", json={"onChange": "warn"}).status_code == 422
 

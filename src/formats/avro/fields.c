@@ -75,6 +75,10 @@ without_null(const AvroType *type)
 static const Jv *
 symbols_of(Listing *listing, const AvroType *type)
 {
+	/* As in a row's schema, where the record is for an array's literal. */
+	if (type->kind == AV_UNION && type->count == 2 && type->unnamed[AV_ARRAY] != NULL &&
+		type->branches[type->branches[0]->kind == AV_ARRAY]->kind == AV_RECORD)
+		type = type->unnamed[AV_ARRAY];
 	while (type->kind == AV_ARRAY || type->kind == AV_MAP)
 		type = without_null(type->element);
 	if (type->kind != AV_ENUM)
