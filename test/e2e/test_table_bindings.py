@@ -485,11 +485,11 @@ def test_tables_are_bound_and_checked_over_rest(http, http_db):
     table = '/schemareg/v1/tables/"a b".t'
     schema = http.ok("GET", f"{table}/schema?schema_type=json&part=key")
     assert (schema["schema_type"], json.loads(schema["schema"])["required"]) == ("JSON", ["id"])
-    for query in ("options=1", "style=x", "part=x", "schema_type=x"):
-        assert http.get(f"{table}/schema?{query}").status_code == 422, query
-    assert http.get(f"{table}/schema?options={{").status_code == 400
+    for query in ("options=1", "options={", "style=x", "part=x"):
+        assert http.get(f"{table}/schema?{query}").status_code == 400, query
+    assert http.get(f"{table}/schema?schema_type=x").status_code == 422
     assert http.get("/schemareg/v1/tables/absent/schema").status_code == 404
-    assert http.put(f"{table}/binding", json={"onChange": "warn"}).status_code == 422
+    assert http.put(f"{table}/binding", json={"onChange": "warn"}).status_code == 400
 
     binding = http.ok("PUT", f"{table}/binding", {"subject": "t"})
     assert (binding["relation"], binding["on_change"]) == ('"a b".t', "register")

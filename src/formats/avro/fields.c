@@ -66,6 +66,8 @@ without_null(const AvroType *type)
 	AvroType *rest = host_alloc(sizeof(AvroType));
 
 	rest->kind = AV_UNION;
+	memcpy(rest->unnamed, type->unnamed, sizeof(rest->unnamed));
+	rest->unnamed[AV_NULL] = NULL;
 	for (int i = 0; i < type->count; i++)
 		if (type->branches[i]->kind != AV_NULL)
 			*ARRAY_PUSH(rest->branches, rest->count) = type->branches[i];
