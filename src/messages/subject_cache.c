@@ -41,7 +41,7 @@ typedef struct Cache
 	bool snapshot_bound;
 	SnapshotMark snapshot;
 	Map subjects; /* by the context and subject as the caller wrote them */
-	Map ids; /* by context, and guid or id; one with no context is known not to exist */
+	Map ids;	  /* by context, and guid or id; one with no context is known not to exist */
 } Cache;
 
 static Cache cache;

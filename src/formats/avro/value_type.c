@@ -169,7 +169,8 @@ describe_field(Description *all, const AvroField *field)
 		.key_length = field->name_length,
 		.type = type,
 		.aliases = field->aliases != NULL ? jv_copy(field->aliases) : NULL,
-		.doc = field->doc != NULL && field->doc->kind == JV_STRING ? copied(field->doc->text) : NULL,
+		.doc =
+			field->doc != NULL && field->doc->kind == JV_STRING ? copied(field->doc->text) : NULL,
 		.default_value = reading.value,
 	};
 }

@@ -77,9 +77,9 @@ moment_of_count(const ValueType *type, int64_t count, Moment *moment)
 	else if (type->kind == VALUE_DATE)
 		return !__builtin_mul_overflow(count, SECONDS_PER_DAY, &moment->seconds);
 	else
-		*moment = (Moment){count / units - borrows,
-						   (int32_t) ((count % units + (borrows ? units : 0)) *
-									  (NANOS_PER_SECOND / units))};
+		*moment =
+			(Moment){count / units - borrows, (int32_t) ((count % units + (borrows ? units : 0)) *
+														 (NANOS_PER_SECOND / units))};
 	return true;
 }
 
@@ -225,9 +225,8 @@ text_of_moment(const ValueType *type, Moment moment)
 	for (int32_t rest = moment.nanos; decimals > 0 && rest % 1000 == 0; rest /= 1000)
 		decimals -= 3;
 
-	const char *text = type->kind != VALUE_DURATION
-						   ? iso_format(moment, iso_forms[type->kind], decimals)
-						   : NULL;
+	const char *text =
+		type->kind != VALUE_DURATION ? iso_format(moment, iso_forms[type->kind], decimals) : NULL;
 
 	if (text != NULL && type->is_connect && type->kind != VALUE_TIMESTAMP)
 		text = string_printf("%sZ", text);
