@@ -67,7 +67,8 @@ word_break(const TableReview *review)
 		add_once(&detail, finding->message);
 		add_once(&hint, finding->hint);
 	}
-	Assert(first != NULL);
+	if (first == NULL)
+		elog(ERROR, "a table's review has no error to word");
 	if (errors > MAX_SHOWN_FINDINGS)
 		add_once(&detail, psprintf("There are %d more, which check_tables() lists.",
 								   errors - MAX_SHOWN_FINDINGS));
