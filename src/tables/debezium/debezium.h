@@ -35,6 +35,6 @@ extern char *debezium_column(Oid relation, DebeziumPart part, bool flat, const J
 							 const char *path);
 
 /* Checks the options, and gives only those that bear on a schema: no password is among them. */
-extern Jv *debezium_kept_options(const Jv *settings);
+extern Jv *debezium_kept_options(const Jv *options);
 
 #endif
