@@ -108,7 +108,7 @@ confirm(Search *search, const Place *place, Bytes value, Counterexample example)
 	if (!counterexample_is_wanted(search->found, &example) || !wrap(search, place, &value))
 		return;
 
-	bool fails = avro_read(root->writer, root->reader, value, budget).error != NULL;
+	bool fails = avro_try_reading(root->writer, root->reader, value, budget).error != NULL;
 
 	if (fails != (example.effect == EFFECT_BREAKS && !place->is_first_match))
 		return;
@@ -117,7 +117,7 @@ confirm(Search *search, const Place *place, Bytes value, Counterexample example)
 									   "a union that matches, as fastavro does.",
 									   example.detail);
 	example.payload = value;
-	example.value = avro_read(root->writer, root->writer, value, budget).value;
+	example.value = avro_try_reading(root->writer, root->writer, value, budget).value;
 	if (example.value != NULL)
 		counterexample_add(search->found, example);
 }
@@ -152,8 +152,8 @@ static bool
 try_bytes(Search *search, const Place *place, Bytes value)
 {
 	Budget *budget = &search->found->budget;
-	Reading read = avro_read(place->writer, place->reader, value, budget);
-	const Jv *written = avro_read(place->writer, place->writer, value, budget).value;
+	Reading read = avro_try_reading(place->writer, place->reader, value, budget);
+	const Jv *written = avro_try_reading(place->writer, place->writer, value, budget).value;
 
 	if (written == NULL || (read.value != NULL && mean_the_same(place, written, read.value)))
 		return false;
@@ -271,7 +271,7 @@ try_absent_field(Search *search, const Place *place, const AvroField *field)
 		!avro_put_smallest(&search->gen, place->writer, place->reader, &value))
 		return;
 
-	Reading read = avro_read(place->writer, place->reader, value, &search->found->budget);
+	Reading read = avro_try_reading(place->writer, place->reader, value, &search->found->budget);
 
 	if (has_default != (read.value != NULL))
 		return;

@@ -37,7 +37,7 @@ decode(void *arg)
 }
 
 Reading
-avro_read(const AvroType *writer, const AvroType *reader, Bytes value, Budget *budget)
+avro_try_reading(const AvroType *writer, const AvroType *reader, Bytes value, Budget *budget)
 {
 	const char *data = bytes_text(&value);
 	int64_t allowed = budget->steps_left / STEPS_PER_READ_VALUE;
@@ -349,5 +349,5 @@ avro_sample(const Schema *schema, Sampler *sampler)
 	if (!has_a_value(&gen, root))
 		return NULL;
 	put_sample(&gen, sampler, root, NULL, &value);
-	return avro_read(root, root, value, gen.budget).value;
+	return avro_try_reading(root, root, value, gen.budget).value;
 }

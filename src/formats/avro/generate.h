@@ -39,8 +39,8 @@ extern void avro_put_leaf(AvroGenerator *gen, const AvroType *type, const Jv *va
 extern Jv *avro_repeated_digits(const AvroType *type, char digit, int count);
 
 /* As "reader" sees a value that "writer" wrote. */
-extern Reading avro_read(const AvroType *writer, const AvroType *reader, Bytes value,
-						 Budget *budget);
+extern Reading avro_try_reading(const AvroType *writer, const AvroType *reader, Bytes value,
+								Budget *budget);
 
 /* The members of avro_format. */
 extern const Jv *avro_sample(const Schema *schema, Sampler *sampler);
