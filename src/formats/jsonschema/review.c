@@ -13,7 +13,7 @@
 
 #define BASE_STEPS 3000000
 #define STEPS_PER_NODE 40
-#define BYTES_PER_STEP 16
+#define BYTES_PER_STEP 24
 #define MAX_WARNINGS 25
 
 const char *const js_review_rules[] = {
