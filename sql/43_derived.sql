@@ -6,7 +6,6 @@ COMMENT ON FUNCTION schemareg.rebuild_derived IS
 CREATE FUNCTION schemareg.derive_restored() RETURNS trigger
     AS 'MODULE_PATHNAME', 'schemareg_derive_restored' LANGUAGE c;
 COMMENT ON FUNCTION schemareg.derive_restored IS 'Computes the derived data of restored rows';
-REVOKE ALL ON FUNCTION schemareg.derive_restored FROM PUBLIC;
 
 CREATE TRIGGER derive AFTER INSERT ON schemareg.schemas REFERENCING NEW TABLE AS inserted
     FOR EACH STATEMENT EXECUTE FUNCTION schemareg.derive_restored();

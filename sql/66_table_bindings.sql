@@ -52,4 +52,3 @@ COMMENT ON FUNCTION schemareg.check_tables IS
 CREATE FUNCTION schemareg.note_ddl() RETURNS event_trigger
     AS 'MODULE_PATHNAME', 'schemareg_note_ddl' LANGUAGE c;
 COMMENT ON FUNCTION schemareg.note_ddl IS 'Internal: notes what DDL touches, to be judged at commit';
-REVOKE ALL ON FUNCTION schemareg.note_ddl FROM PUBLIC;

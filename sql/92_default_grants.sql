@@ -23,6 +23,9 @@ BEGIN
                           WHERE p.classoid = d.classid AND p.objoid = d.objid)
     LOOP
         EXECUTE pg_catalog.format('REVOKE ALL ON %s %s FROM PUBLIC', kind, member);
+        -- Whoever may execute a trigger's function may put it on a table of their own.
+        CONTINUE WHEN member IN ('schemareg.signal_replicated()', 'schemareg.derive_restored()',
+                                 'schemareg.note_ddl()');
         EXECUTE pg_catalog.format('GRANT %s ON %s %s TO schemareg_reader', privileges, kind, member);
     END LOOP;
 END
