@@ -1,6 +1,7 @@
 \echo Use "ALTER EXTENSION pg_schemareg UPDATE" to load this file. \quit
 
 -- The build replaces each line that starts with \ir by that part of the install script.
+\ir ../32_sources.sql
 \ir ../42_replication.sql
 \ir ../52_consumers.sql
 \ir ../79_api_proxy.sql

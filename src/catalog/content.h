@@ -16,6 +16,9 @@ typedef struct Content
 	const Jv *references;
 	const Jv *metadata;
 	const Jv *rule_set;
+
+	/* While a set of files is reviewed: by subject, the versions that it would add.  Else NULL. */
+	const Map *planned;
 } Content;
 
 #define VERSION_PROPERTY "confluent:version"

@@ -103,9 +103,21 @@ parse_with_targets(const Content *content, Versions targets, ParseOptions option
 	return parse_closure((Closure){.format = content->format}, content, targets, options);
 }
 
-static void
-resolve_references(Parsed *parsed, const char *context, const Jv *references, bool strict)
+static Version *
+find_target(const Content *content, const char *subject, int number)
 {
+	Version *planned = content->planned != NULL ? map_get_text(content->planned, subject) : NULL;
+
+	if (planned != NULL && planned->version == number)
+		return planned;
+	return store_version(subject, number, STATE_DELETED);
+}
+
+static void
+resolve_references(Parsed *parsed, const char *context, const Content *content, bool strict)
+{
+	const Jv *references = content->references;
+
 	if (references->count > MAX_DEPENDENCIES)
 		host_raise(FAULT_OVER_LIMIT, "the schema has %d references, and the limit is %d",
 				   references->count, MAX_DEPENDENCIES);
@@ -118,7 +130,7 @@ resolve_references(Parsed *parsed, const char *context, const Jv *references, bo
 		Jv *reference = resolved->items[i];
 		Subject subject = subject_parse_in(context, jv_get_text(reference, "subject"));
 		int number = member_int(reference, "version", 0);
-		Version *target = store_version(subject.qualified, number, STATE_DELETED);
+		Version *target = find_target(content, subject.qualified, number);
 
 		if (target == NULL || (strict && target->state != STATE_LIVE))
 			host_raise(FAULT_INVALID_SCHEMA,
@@ -144,7 +156,7 @@ parse_content(const char *context, const Content *content, ParseOptions options)
 				   "the schema is %zu bytes long, and schemareg.max_schema_size is %d kB", length,
 				   max_schema_kb);
 	if (content->references != NULL)
-		resolve_references(&parsed, context, content->references, options.strict);
+		resolve_references(&parsed, context, content, options.strict);
 	parsed.schema = parse_closure((Closure){.format = content->format, .submitted = true}, content,
 								  parsed.targets, options);
 	return parsed;

@@ -149,6 +149,10 @@ compile(const Version *version)
 const Schema *
 parse_version(const Version *version)
 {
+	/* A planned version has no id to be kept under. */
+	if (version->key == 0)
+		return parse_with_targets(&version->content, store_targets(version), (ParseOptions){0});
+
 	Cached *cached = find(version->context, version->id);
 
 	if (cached != NULL)

@@ -14,6 +14,7 @@
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "backend/release.h"
+#include "catalog/source.h"
 #include "catalog/store.h"
 
 /* Live, or soft-deleted as well if the boolean argument is true. */
@@ -265,6 +266,8 @@ store_referrer(const Version *target, VersionState up_to, const char *except_sub
 Versions
 store_targets(const Version *version)
 {
+	if (version->targets != NULL)
+		return *version->targets;
 	if (version->content.references == NULL)
 		return (Versions){0};
 
@@ -440,7 +443,7 @@ store_add_context(const char *context)
 
 Version *
 store_add_version(Subject subject, int version, int id, const Content *content,
-				  const Schema *schema, bool imported)
+				  const Schema *schema, Source source, bool imported)
 {
 	TimestampTz now = GetCurrentTimestamp();
 	Rows rows = imported ? revive_version(subject, version, id, now) : (Rows){0};
@@ -450,12 +453,21 @@ store_add_version(Subject subject, int version, int id, const Content *content,
 
 	/* The trigger fills in the key. */
 	if (rows.count == 0)
-		rows = QUERY("INSERT INTO schemareg.versions (subject, version, context, id, state, "
-					 "imported, identity, created_at, created_by, changed_at) "
-					 "VALUES ($1, $2, $3, $4, 'live', $5, $6, $7, $8, $7) RETURNING key",
-					 arg_text(subject.qualified), arg_int(version), arg_text(subject.context),
-					 arg_int(id), arg_bool(imported), arg_bigint(schema_identity(schema)),
-					 arg_time(now), arg_text(GetUserNameFromId(operation_caller(), false)));
+	{
+		const char *digest = source_digest(source, content);
+
+		rows =
+			QUERY("INSERT INTO schemareg.versions (subject, version, context, id, state, "
+				  "imported, identity, created_at, created_by, changed_at, source_sha256, "
+				  "source_path, source_name) "
+				  "VALUES ($1, $2, $3, $4, 'live', $5, $6, $7, $8, $7, $9, $10, $11) RETURNING key",
+				  arg_text(subject.qualified), arg_int(version), arg_text(subject.context),
+				  arg_int(id), arg_bool(imported), arg_bigint(schema_identity(schema)),
+				  arg_time(now), arg_text(GetUserNameFromId(operation_caller(), false)),
+				  arg_text(digest), arg_text(source.path), arg_text(source.name));
+		if (digest != NULL)
+			source_add(row_bigint(rows.items[0], 0), source);
+	}
 
 	Version *added = palloc(sizeof(Version));
 

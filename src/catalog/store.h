@@ -19,6 +19,14 @@ typedef enum VersionState
 	STATE_PURGED, /* hidden from REST, kept so that old messages stay readable */
 } VersionState;
 
+/* A version's text as it was written, and the file that it came from. */
+typedef struct Source
+{
+	const char *text;
+	const char *path; /* NULL unless it came from a file */
+	const char *name; /* the file's Avro name or $id, or NULL */
+} Source;
+
 typedef struct Version
 {
 	int64 key;			 /* the audit position of its registration; never reused once committed */
@@ -30,6 +38,10 @@ typedef struct Version
 	TimestampTz changed_at;
 	const char *guid;
 	Content content;
+
+	/* NULL in one that is read from the tables.  A planned version has no rows, and key 0. */
+	const Source *source;
+	const struct Versions *targets;
 } Version;
 
 typedef struct Versions
@@ -117,9 +129,9 @@ extern void store_claim_id(const char *context, int id, const Content *content, 
 /* For a named context.  False if it was there already. */
 extern bool store_add_context(const char *context);
 
-/* For an id that is stored.  "schema" is its parsed text. */
+/* For an id that is stored.  "schema" is its parsed text, and "source" may be {0}. */
 extern Version *store_add_version(Subject subject, int version, int id, const Content *content,
-								  const Schema *schema, bool imported);
+								  const Schema *schema, Source source, bool imported);
 
 extern void store_set_state(const Version *version, VersionState state);
 

@@ -77,12 +77,14 @@ impact_report(Review *review, const char *rule, Severity severity, Findings *fin
 		const Impact *impact = list_nth(impacts, i);
 		const Consumer *consumer = impact->consumer;
 
-		findings_add(
+		Finding *finding = findings_add(
 			findings, severity, rule, impact->path,
 			psprintf("Consumer \"%s\" %s. %s", consumer->name, impact->effect, impact->message),
 			psprintf("It reads with version %d, and was declared by \"%s\".", consumer->version,
-					 consumer->declared_by))
-			->version = consumer->version;
+					 consumer->declared_by));
+
+		finding->version = consumer->version;
+		finding->consumer = consumer->name;
 	}
 	if (list_length(impacts) > MAX_REPORTED_IMPACTS)
 		findings_add(

@@ -287,13 +287,15 @@ governance_judge(const Proposal *proposal, Occasion occasion, Verdict *verdict)
 	if (!verdict->compatible)
 		apply_waiver(proposal, occasion, verdict);
 
-	bool accepted = occasion == OCCASION_REGISTER && verdict->compatible;
+	/* A set of files has reported its warnings already, with their lines. */
+	bool warns =
+		occasion == OCCASION_REGISTER && verdict->compatible && proposal->source.path == NULL;
 
-	if (occasion == OCCASION_REVIEW || (accepted && client_hears_warnings()))
+	if (occasion == OCCASION_REVIEW || (warns && client_hears_warnings()))
 		add_advice(proposal, policies, occasion, &verdict->findings);
 	if (occasion == OCCASION_REVIEW && !verdict->compatible && verdict->broken != NULL)
 		state_lack_of_proof(&review, verdict->broken_version, &verdict->findings);
-	if (accepted)
+	if (warns)
 		raise_warnings(&verdict->findings);
 }
 

@@ -173,8 +173,8 @@ add_version(const Loader *loader, const Entry *entry)
 	content.references = parsed.references;
 	add_schema(entry, &content, parsed.targets);
 
-	const Version *added =
-		store_add_version(entry->subject, entry->version, entry->id, &content, parsed.schema, true);
+	const Version *added = store_add_version(entry->subject, entry->version, entry->id, &content,
+											 parsed.schema, (Source){0}, true);
 
 	if (entry->state == STATE_DELETED)
 		store_set_state(added, STATE_DELETED);

@@ -22,7 +22,9 @@ check_version(Change *change)
 	if (change->before == NULL)
 		jv_set(change->after, "key", jv_integer(change->seq));
 
-	if (strcmp(state, "live") != 0)
+	if (change->before != NULL && strcmp(state, jv_get_text(change->before, "state")) == 0)
+		change->action = "update_source";
+	else if (strcmp(state, "live") != 0)
 		change->action = strcmp(state, "deleted") == 0 ? "delete" : "purge";
 	else if (imported)
 		change->action = "import";
@@ -75,8 +77,9 @@ const AuditedTable audited_tables[] = {
 	{
 		.relation = "versions",
 		.key = {"key"},
-		.columns = COLUMNS("key", "subject", "version", "context", "id", "state", "imported",
-						   "created_at", "created_by", "changed_at"),
+		.columns =
+			COLUMNS("key", "subject", "version", "context", "id", "state", "imported", "created_at",
+					"created_by", "changed_at", "source_sha256", "source_path", "source_name"),
 		.subject_column = "subject",
 		.set_action = "register",
 		.former_columns = COLUMNS("identity"),

@@ -8,6 +8,7 @@
 #include "backend/refusal.h"
 #include "catalog/mode.h"
 #include "catalog/owners.h"
+#include "catalog/source.h"
 #include "governance/governance.h"
 #include "registry/registry.h"
 #include "registry/scopes.h"
@@ -149,4 +150,5 @@ registry_erase(const Version *holder)
 	QUERY("UPDATE schemareg.schemas SET schema = NULL WHERE id = $1 AND context = $2 "
 		  "AND schema IS NOT NULL",
 		  arg_int(holder->id), arg_text(holder->context));
+	source_erase(holder->context, holder->id);
 }

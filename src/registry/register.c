@@ -9,6 +9,7 @@
 #include "backend/refusal.h"
 #include "catalog/mode.h"
 #include "catalog/owners.h"
+#include "catalog/source.h"
 #include "governance/governance.h"
 #include "registry/registry.h"
 
@@ -32,8 +33,12 @@ normalizes(const Submission *submission, const Config *config)
 static Proposal
 propose(const Submission *submission, const Config *config, Content content, bool strict)
 {
-	return proposal_make(submission->subject, config, content, normalizes(submission, config),
-						 strict);
+	Proposal proposal =
+		proposal_make(submission->subject, config, content, normalizes(submission, config), strict);
+
+	if (submission->file != NULL)
+		proposal.source = *submission->file;
+	return proposal;
 }
 
 static bool
@@ -168,6 +173,8 @@ registration_begin(const Submission *submission, const Config *config)
 	registration.proposal =
 		propose(submission, config, complete(submission, config, latest, registration.next_version),
 				!submission->has_id);
+	if (latest != NULL && text_is_blank(submission->content.text) && !edits_tags(submission))
+		registration.proposal.source.text = source_of(latest).text;
 	registration.proposal.knows_latest = true;
 	registration.proposal.latest = latest;
 	registration.id = submission->has_id ? submission->id
@@ -242,7 +249,7 @@ registration_store(const Registration *registration)
 		store_add_schema(context, id, &proposal->content, proposal->parsed.targets);
 
 	Version *added = store_add_version(proposal->subject, version, id, &proposal->content,
-									   proposal->parsed.schema, imported);
+									   proposal->parsed.schema, proposal->source, imported);
 
 	if (registration->id >= 0)
 	{

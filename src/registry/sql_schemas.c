@@ -19,7 +19,9 @@
 #include "backend/result.h"
 #include "catalog/arguments.h"
 #include "catalog/parse.h"
+#include "catalog/source.h"
 #include "registry/registry.h"
+#include "review/comments.h"
 #include "review/repeats.h"
 
 /* The arguments that follow refs: metadata, rule_set and normalize. */
@@ -201,23 +203,23 @@ schemareg_get_schema(PG_FUNCTION_ARGS)
 typedef struct FieldListing
 {
 	const Version *version;
-	SchemaFields fields;
+	bool with_comments;
+	AlignedFields fields;
 } FieldListing;
 
 static void
 list_fields(void *state)
 {
 	FieldListing *listing = state;
-	const Schema *schema = parse_version(listing->version);
 
-	schema->format->list_fields(schema, &listing->fields);
+	listing->fields = listing->with_comments ? fields_of_version(listing->version) : fields_of(parse_version(listing->version));
 }
 
 /* The view calls this for every version, so one that is past a limit must not fail the search. */
-static SchemaFields
-fields_within_limits(const Version *version)
+static AlignedFields
+fields_within_limits(const Version *version, bool with_comments)
 {
-	FieldListing listing = {version, {0}};
+	FieldListing listing = {version, with_comments};
 	ErrorData *error = attempt(list_fields, &listing);
 
 	if (error == NULL)
@@ -227,24 +229,17 @@ fields_within_limits(const Version *version)
 	tell_client(WARNING,
 				(Wording){.message = psprintf("the fields of version %d of \"%s\" are left out: %s",
 											  version->version, version->subject, error->message)});
-	return (SchemaFields){0};
+	return (AlignedFields){0};
 }
 
-PG_FUNCTION_INFO_V1(schemareg_schema_fields);
-Datum
-schemareg_schema_fields(PG_FUNCTION_ARGS)
+static void
+add_fields(ResultSet *result, AlignedFields fields)
 {
-	ResultSet *result = result_of_call(fcinfo);
 	Repeats repeats = {0};
 
-	operation_begin();
-
-	SchemaFields fields = fields_within_limits(required_id(fcinfo));
-
-	operation_end();
 	for (int i = 0; i < fields.count; i++)
 	{
-		const SchemaField *field = &fields.items[i];
+		const SchemaField *field = fields.items[i].field;
 		const char *type = repeats_text(&repeats, field->type);
 		const char *doc = repeats_text(&repeats, field->doc);
 
@@ -255,7 +250,51 @@ schemareg_schema_fields(PG_FUNCTION_ARGS)
 				   arg_bool(field->nullable), arg_text(default_value), arg_text(doc),
 				   arg_bool(field->deprecated));
 	}
+}
+
+PG_FUNCTION_INFO_V1(schemareg_schema_fields);
+Datum
+schemareg_schema_fields(PG_FUNCTION_ARGS)
+{
+	ResultSet *result = result_of_call(fcinfo);
+
+	operation_begin();
+	add_fields(result, fields_within_limits(required_id(fcinfo), false));
+	operation_end();
 	return (Datum) 0;
+}
+
+/* It follows no alias, since the view "fields" calls it with each subject as it is stored. */
+PG_FUNCTION_INFO_V1(schemareg_version_fields);
+Datum
+schemareg_version_fields(PG_FUNCTION_ARGS)
+{
+	ResultSet *result = result_of_call(fcinfo);
+
+	operation_begin();
+
+	Subject subject = subject_parse(required_text(fcinfo, 0, "subject"));
+
+	add_fields(result, fields_within_limits(store_require_version(
+						   subject.qualified, required_version(fcinfo, 1, "version"), STATE_LIVE), true));
+	operation_end();
+	return (Datum) 0;
+}
+
+PG_FUNCTION_INFO_V1(schemareg_get_source);
+Datum
+schemareg_get_source(PG_FUNCTION_ARGS)
+{
+	operation_begin();
+	Subject subject = required_subject(fcinfo, 0);
+	const Version *version =
+		store_version(subject.qualified, required_version(fcinfo, 1, "version"), STATE_LIVE);
+	const char *text = version != NULL ? source_of(version).text : NULL;
+	operation_end();
+
+	if (text == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(text));
 }
 
 static Datum

@@ -174,6 +174,29 @@ check_schemas(Verification *verification)
 		"(SELECT FROM schemareg.versions v WHERE v.id = s.id AND v.context = s.context)");
 }
 
+static bool
+report_source(Row row, void *state)
+{
+	report(state, 0, "sources", row_text(row, 0),
+		   psprintf("The source of the version with key " INT64_FORMAT
+					" is not the one that was registered.",
+					row_bigint(row, 1)));
+	return true;
+}
+
+/* A version's image holds the hash of its source, which only an erasure takes away. */
+static void
+check_sources(Verification *verification)
+{
+	QUERY_EACH(report_source, verification,
+			   "SELECT CASE WHEN t.source IS NULL THEN 'removed' WHEN v.key IS NULL THEN 'forged' "
+			   "ELSE 'changed' END, coalesce(v.key, t.version_key) FROM (SELECT key, source_sha256 "
+			   "FROM schemareg.versions JOIN schemareg.schemas USING (id, context) "
+			   "WHERE source_sha256 IS NOT NULL AND schema IS NOT NULL) v "
+			   "FULL JOIN schemareg.sources t ON t.version_key = v.key WHERE v.source_sha256 "
+			   "IS DISTINCT FROM encode(sha256(convert_to(t.source, 'UTF8')), 'hex')");
+}
+
 static void
 report_stale(const Version *version, const char *relation, const char *what, void *state)
 {
@@ -203,6 +226,7 @@ schemareg_verify_audit(PG_FUNCTION_ARGS)
 		 verification.table++)
 		QUERY_EACH(check_row, &verification, comparison_for(verification.table));
 	check_schemas(&verification);
+	check_sources(&verification);
 	derived_check(report_stale, &verification);
 	operation_end();
 	return (Datum) 0;

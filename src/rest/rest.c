@@ -15,7 +15,7 @@
 #define PASSED ((RestError){0})
 
 static const Route *const route_tables[] = {confluent_routes, table_routes, governance_routes,
-											example_routes};
+											example_routes, file_routes};
 
 /*
  * An error of HTTP's own, whose code is its status.

@@ -52,6 +52,7 @@ extern const Route confluent_routes[];
 extern const Route governance_routes[];
 extern const Route table_routes[];
 extern const Route example_routes[];
+extern const Route file_routes[];
 
 /* The decoded segment that stands for {name}, or NULL if the route has none. */
 extern const char *path_text(const Call *call, const char *name);

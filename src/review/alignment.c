@@ -461,7 +461,13 @@ find_lookalikes(Alignment *alignment)
 Alignment
 align_schemas(const Schema *before, const Schema *after)
 {
-	Alignment alignment = {fields_of(before), fields_of(after)};
+	return align_fields(fields_of(before), fields_of(after));
+}
+
+Alignment
+align_fields(AlignedFields before, AlignedFields after)
+{
+	Alignment alignment = {before, after};
 
 	mark_shared_tops(alignment.before, alignment.after);
 	mark_shared_tops(alignment.after, alignment.before);

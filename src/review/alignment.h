@@ -55,6 +55,9 @@ extern AlignedFields fields_of(const Schema *schema);
  */
 extern Alignment align_schemas(const Schema *before, const Schema *after);
 
+/* The same for two fresh listings. */
+extern Alignment align_fields(AlignedFields before, AlignedFields after);
+
 /* Whether it has no partner, though its parent has one: the root of what was added or removed. */
 extern bool field_is_unmatched(const AlignedField *field);
 

@@ -7,19 +7,11 @@
 #include "backend/operation.h"
 #include "backend/result.h"
 #include "catalog/arguments.h"
-#include "catalog/parse.h"
-#include "review/alignment.h"
+#include "review/comments.h"
+#include "review/diff.h"
 #include "review/repeats.h"
 
 PG_FUNCTION_INFO_V1(schemareg_diff);
-
-typedef struct Difference
-{
-	const char *path; /* in the later version, unless the field was removed */
-	const char *change;
-	const char *before; /* NULL where that side has nothing */
-	const char *after;
-} Difference;
 
 static List *
 add(List *differences, const char *path, const char *change, const char *before, const char *after)
@@ -90,9 +82,9 @@ diff_partners(List *list, const AlignedField *item, Repeats *repeats)
 }
 
 static List *
-diff_fields(const Schema *before, const Schema *after)
+diff_fields(const Version *before, const Version *after)
 {
-	Alignment alignment = align_schemas(before, after);
+	Alignment alignment = align_fields(fields_of_version(before), fields_of_version(after));
 	List *list = NIL;
 	Repeats repeats = {0};
 
@@ -118,13 +110,10 @@ diff_fields(const Schema *before, const Schema *after)
 	return list;
 }
 
-/* A list of Difference.  Soft-deleted versions can be named too. */
-static List *
-diff_versions(Subject subject, int from, int to)
+List *
+diff_versions(const Version *before, const Version *after)
 {
-	const Version *before = store_require_version(subject.qualified, from, STATE_DELETED);
-	const Version *after = store_require_version(subject.qualified, to, STATE_DELETED);
-	List *list = diff_fields(parse_version(before), parse_version(after));
+	List *list = diff_fields(before, after);
 
 	/* Constraints, order and the names of types are in no field's row. */
 	if (list == NIL)
@@ -144,9 +133,11 @@ schemareg_diff(PG_FUNCTION_ARGS)
 
 	operation_begin();
 
-	List *differences =
-		diff_versions(required_subject(fcinfo, 0), required_version(fcinfo, 1, "from_version"),
-					  required_version(fcinfo, 2, "to_version"));
+	const char *subject = required_subject(fcinfo, 0).qualified;
+	int from = required_version(fcinfo, 1, "from_version");
+	int to = required_version(fcinfo, 2, "to_version");
+	const Version *before = store_require_version(subject, from, STATE_DELETED);
+	List *differences = diff_versions(before, store_require_version(subject, to, STATE_DELETED));
 
 	foreach (cell, differences)
 	{

@@ -18,6 +18,7 @@ proposal_make(Subject subject, const Config *config, Content content, bool norma
 	ParseOptions options = {strict && member_bool(config->settings, "validateNewSchemas", true),
 							strict && member_bool(config->settings, "validateFields", false)};
 	Parsed parsed = parse_content(subject.context, &content, options);
+	Source source = {.text = content.text};
 
 	content.references = parsed.references;
 	content.text =
@@ -36,6 +37,7 @@ proposal_make(Subject subject, const Config *config, Content content, bool norma
 		.content = content,
 		.parsed = parsed,
 		.identity = schema_identity(parsed.schema),
+		.source = source,
 		.level = config->level,
 		.group = jv_get_text(config->settings, "compatibilityGroup"),
 	};

@@ -15,6 +15,7 @@ typedef struct Proposal
 	Content content;	  /* as it would be stored */
 	Parsed parsed;
 	int64 identity;
+	Source source;
 
 	/* What it is judged by.  These start as the config says. */
 	const Level *level;

@@ -6,8 +6,21 @@
 
 #include "utils/memutils.h"
 
-#include "review/proposal.h"
+#include "review/comments.h"
 #include "review/review.h"
+
+Review
+review_of_proposal(const Proposal *proposal)
+{
+	Review review = {.subject = proposal->subject,
+					 .schema = proposal->parsed.schema,
+					 .config = proposal->config,
+					 .proposal = proposal};
+
+	if (proposal->knows_latest)
+		review_start_history(&review, proposal->latest);
+	return review;
+}
 
 void
 review_start_history(Review *review, Version *latest)
@@ -46,12 +59,28 @@ review_reaches(const Review *review, int n)
 	return review->max_earlier == 0 || n < review->max_earlier;
 }
 
+static AlignedFields
+list_with_comments(const Review *review)
+{
+	const Proposal *proposal = review->proposal;
+
+	if (proposal != NULL)
+		return fields_with_comments(review->schema, proposal->source.text,
+									proposal->parsed.targets);
+
+	const Version *stored = review->version > 0 ? store_version(review->subject.qualified,
+																review->version, STATE_DELETED)
+												: NULL;
+
+	return stored != NULL ? fields_of_version(stored) : fields_of(review->schema);
+}
+
 AlignedFields
 review_fields(Review *review)
 {
 	if (review->fields == NULL)
 	{
-		AlignedFields fields = fields_of(review->schema);
+		AlignedFields fields = list_with_comments(review);
 
 		review->fields = palloc(sizeof(AlignedFields));
 		*review->fields = fields;
@@ -67,7 +96,7 @@ review_alignment(Review *review, const Version *earlier)
 	if (alignment == NULL)
 	{
 		alignment = palloc(sizeof(Alignment));
-		*alignment = align_schemas(parse_version(earlier), review->schema);
+		*alignment = align_fields(fields_of_version(earlier), list_with_comments(review));
 		map_put(&review->alignments, &earlier->key, sizeof(earlier->key), alignment);
 	}
 	return alignment;
@@ -82,9 +111,11 @@ copy_of(const char *text)
 void
 findings_copy(Findings *findings, const Finding *finding)
 {
-	findings_add(findings, finding->severity, copy_of(finding->rule), copy_of(finding->path),
-				 copy_of(finding->message), copy_of(finding->hint))
-		->version = finding->version;
+	Finding *copy = findings_add(findings, finding->severity, copy_of(finding->rule), copy_of(finding->path),
+				 copy_of(finding->message), copy_of(finding->hint));
+
+	copy->version = finding->version;
+	copy->consumer = copy_of(finding->consumer);
 }
 
 void

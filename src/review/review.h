@@ -11,6 +11,7 @@
 #include "catalog/config.h"
 #include "catalog/store.h"
 #include "review/alignment.h"
+#include "review/proposal.h"
 
 typedef struct History
 {
@@ -26,12 +27,17 @@ typedef struct Review
 	const Config *config;
 	int version; /* of a stored schema, whose history ends there; 0 for a proposed one */
 
+	/* For a proposed one's comments; NULL to do without them. */
+	const Proposal *proposal;
+
 	int max_earlier; /* how many versions stand for the whole history; 0 for all */
 	History histories[STATE_DELETED + 1];
 	AlignedFields *fields;
 	Map alignments;
 	Map counterexamples;
 } Review;
+
+extern Review review_of_proposal(const Proposal *proposal);
 
 /* Spare it the query for the latest live version, which is NULL if there is none. */
 extern void review_start_history(Review *review, Version *latest);

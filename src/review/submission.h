@@ -7,8 +7,7 @@
 
 #include "fmgr.h"
 
-#include "catalog/content.h"
-#include "catalog/subject.h"
+#include "catalog/store.h"
 
 /* A caller's schema.  Start from {0}, and set what the caller gave. */
 typedef struct Submission
@@ -22,7 +21,8 @@ typedef struct Submission
 	TaggedEntities tags_to_add;
 	TaggedEntities tags_to_remove;
 	bool propagate_tags;
-	bool as_written; /* an edit of a stored version: never looked up first or normalized */
+	bool as_written;	/* an edit of a stored version: never looked up first or normalized */
+	const Source *file; /* the file that it is, whose warnings its set reports; else NULL */
 } Submission;
 
 /* The type may be in any letter case. */

@@ -108,6 +108,7 @@ outline_declare(Outline *outline, const char *key, TextPlace place)
 		declaration = host_alloc(sizeof(Declaration));
 		declaration->place = place;
 		map_put_text(&outline->declarations, key, declaration);
+		*ARRAY_PUSH(outline->keys, outline->nkeys) = key;
 	}
 	return declaration;
 }

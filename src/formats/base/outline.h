@@ -49,6 +49,8 @@ typedef struct Outline
 	OutlineDefinition *definitions;
 	int ndefinitions;
 	Map declarations; /* by key; "" is the file's first type */
+	const char **keys; /* of the declarations */
+	int nkeys;
 	Budget budget;
 } Outline;
 
