@@ -14,6 +14,7 @@ dependencies:
   - pyyaml
   - ruff>=0.16,<0.17
   # What cli/pyproject.toml names, and the types of one.
+  - hatchling
   - click>=8.2,<9
   - httpx>=0.28,<1
   - pathspec>=1,<2

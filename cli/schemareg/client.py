@@ -29,7 +29,7 @@ DROPPED = (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError)
 
 
 class ErrorAnswer(Failure):
-    """The registry answered with an error.  "code" and "message" are those of its body."""
+    """The registry answered with an error."""
 
     def __init__(self, text: str, response: httpx.Response) -> None:
         super().__init__(text)
@@ -37,6 +37,7 @@ class ErrorAnswer(Failure):
             body = dict(response.json())
         except (ValueError, TypeError):
             body = {}
+        self.body: Record = body
         self.status = response.status_code
         self.code = body.get("error_code")
         self.message = str(body.get("message", text))
@@ -55,6 +56,7 @@ class Connection:
     cert: str | None = None
     key: str | None = None
     timeout: float = 120
+    context: str | None = None
     use_proxies: bool = True
 
     def headers(self) -> dict[str, str]:
@@ -108,6 +110,8 @@ class Registry:
         self.address = url.netloc.rpartition("@")[2]
         self.origin = f"{url.scheme}://{self.address}"
         self.base = url.path.rstrip("/")
+        if connection.context not in (None, "."):
+            self.base += f"/contexts/{segment(connection.context)}"
         self.http = httpx.Client(
             headers={"Content-Type": "application/vnd.schemaregistry.v1+json"}
             | connection.headers(),

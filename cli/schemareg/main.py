@@ -8,13 +8,17 @@ from typing import NoReturn
 import click
 
 from schemareg import __version__
+from schemareg.asyncapi.command import asyncapi
+from schemareg.check import check, push
+from schemareg.diff import diff
 from schemareg.migrate.command import migrate
+from schemareg.pull import pull
 from schemareg.terminal import COULD_NOT_TELL, Failure, say
 
 INTERRUPTED = 130
 
 
-@click.group(commands=[migrate])
+@click.group(commands=[check, push, pull, diff, asyncapi, migrate])
 @click.version_option(__version__)
 def schemareg() -> None:
     """Keep a repository of Avro, Protobuf and JSON Schema files in step with pg_schemareg.

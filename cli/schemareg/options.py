@@ -1,9 +1,10 @@
-"""The options that say where a registry is, which every command takes."""
+"""The options that several commands take."""
 
 import functools
 import os
 from collections.abc import Callable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import click
@@ -13,6 +14,16 @@ from schemareg.client import Connection, Registry
 Command = Callable[..., int]
 
 ENVIRONMENT = "SCHEMA_REGISTRY"
+
+existing_folder = click.Path(exists=True, file_okay=False, path_type=Path)
+pattern_option = click.option(
+    "--pattern", metavar="PATTERN", help="Only these subjects, as for SQL's LIKE: 'orders%'."
+)
+
+
+def format_option(*styles: str) -> Callable[[Command], Command]:
+    choice = click.Choice(styles)
+    return click.option("--format", "style", type=choice, default=styles[0], show_default=True)
 
 
 def login_options(prefix: str, timeout: float) -> Callable[[Command], Command]:
@@ -59,4 +70,11 @@ def with_registry(command: Command) -> Command:
             raise click.UsageError(f"Name the registry with --url or {ENVIRONMENT}_URL.")
         return command(Registry(take_connection(options, ENVIRONMENT)), **options)
 
-    return login_options(ENVIRONMENT, timeout=120)(connected)
+    context_option = click.option(
+        "--context",
+        metavar="NAME",
+        envvar=f"{ENVIRONMENT}_CONTEXT",
+        show_envvar=True,
+        help="Work in this context, such as .staging.",
+    )
+    return login_options(ENVIRONMENT, timeout=120)(context_option(connected))

@@ -11,6 +11,7 @@
 \ir ../65_table_schema.sql
 \ir ../66_table_bindings.sql
 \ir ../67_rows.sql
+\ir ../68_files.sql
 \ir ../53_attention.sql
 
 -- Every upgrade ends with these, which act on what it has added above.

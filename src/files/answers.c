@@ -37,7 +37,7 @@ by_place(const ListCell *a_cell, const ListCell *b_cell)
 }
 
 static List *
-sorted_findings(const FileSet *set)
+sorted_findings(const SchemaFiles *set)
 {
 	List *findings = list_copy(set->findings);
 
@@ -46,7 +46,7 @@ sorted_findings(const FileSet *set)
 }
 
 void
-file_set_list_findings(const FileSet *set, ResultSet *result)
+file_set_list_findings(const SchemaFiles *set, ResultSet *result)
 {
 	List *findings = sorted_findings(set);
 	ListCell *cell;
@@ -86,7 +86,7 @@ finding_line(const FileFinding *item)
 }
 
 Wording
-file_set_refusal(const FileSet *set)
+file_set_refusal(const SchemaFiles *set)
 {
 	List *findings = sorted_findings(set);
 	Bytes detail = {0};
@@ -100,15 +100,14 @@ file_set_refusal(const FileSet *set)
 		if (item->finding.severity == SEVERITY_ERROR && ++errors <= MAX_FINDINGS_TOLD)
 			bytes_printf(&detail, "%s%s", errors > 1 ? "\n" : "", finding_line(item));
 	}
-	return (Wording){
-		.message = psprintf("no file was registered, since the set has %d %s", errors,
-							errors == 1 ? "error" : "errors"),
-		.detail = detail.data,
-		.hint = "review_files() lists every finding, with what to do about it."};
+	return (Wording){.message = psprintf("no file was registered, since the set has %d %s", errors,
+										 errors == 1 ? "error" : "errors"),
+					 .detail = detail.data,
+					 .hint = "review_files() lists every finding, with what to do about it."};
 }
 
 static void
-raise_warnings(const FileSet *set)
+raise_warnings(const SchemaFiles *set)
 {
 	List *findings = sorted_findings(set);
 	int count = 0;
@@ -119,19 +118,21 @@ raise_warnings(const FileSet *set)
 		const FileFinding *item = lfirst(cell);
 
 		if (item->finding.severity == SEVERITY_WARNING && ++count <= MAX_FINDINGS_TOLD)
-			tell_client(WARNING, (Wording){.message = finding_line(item), .hint = item->finding.hint});
+			tell_client(WARNING,
+						(Wording){.message = finding_line(item), .hint = item->finding.hint});
 	}
 	if (count > MAX_FINDINGS_TOLD)
 		ereport(WARNING, errmsg("%d more warnings are not shown", count - MAX_FINDINGS_TOLD));
 }
 
-static FileSet *
+static SchemaFiles *
 review_call(FunctionCallInfo fcinfo, int context_argument)
 {
 	required_datum(fcinfo, 0, "files");
 
-	FileSet *set = file_set_read(optional_json(fcinfo, 0),
-								 context_parse(required_text(fcinfo, context_argument, "context")));
+	SchemaFiles *set =
+		file_set_read(optional_json(fcinfo, 0),
+					  context_parse(required_text(fcinfo, context_argument, "context")));
 
 	file_set_review(set);
 	return set;
@@ -155,7 +156,7 @@ schemareg_register_files(PG_FUNCTION_ARGS)
 	operation_begin();
 	operation_set_reason(optional_text(fcinfo, 1));
 
-	FileSet *set = review_call(fcinfo, 2);
+	SchemaFiles *set = review_call(fcinfo, 2);
 
 	if (set->has_error)
 		refuse_worded(set->has_invalid_file ? REFUSE_INVALID_SCHEMA : REFUSE_INCOMPATIBLE,

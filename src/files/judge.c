@@ -23,7 +23,7 @@
 
 typedef struct Step
 {
-	FileSet *set;
+	SchemaFiles *set;
 	SchemaFile *file;
 	Outcome *outcome;
 } Step;
@@ -80,8 +80,9 @@ source_of_file(const SchemaFile *file)
 {
 	Source *source = palloc(sizeof(Source));
 
-	*source = (Source){file->text, file->import_path,
-					   file->name != NULL && strlen(file->name) <= MAX_PATH_BYTES ? file->name : NULL};
+	*source =
+		(Source){file->text, file->import_path,
+				 file->name != NULL && strlen(file->name) <= MAX_PATH_BYTES ? file->name : NULL};
 	return source;
 }
 
@@ -113,7 +114,8 @@ find_name_clash(const SchemaFile *file, Map *by_name, const Link **earlier)
 		if (link->name == NULL)
 			continue;
 		*earlier = map_get_text(by_name, link->name);
-		if (*earlier != NULL && strcmp(link_target(*earlier)->subject, link_target(link)->subject) != 0)
+		if (*earlier != NULL &&
+			strcmp(link_target(*earlier)->subject, link_target(link)->subject) != 0)
 			return link;
 		if (*earlier != NULL)
 			continue;
@@ -134,11 +136,12 @@ check_reference_names(void *state)
 	const Link *clash = find_name_clash(step->file, &(Map){0}, &earlier);
 
 	if (clash != NULL)
-		file_reject(step->set, step->file, step->file->start, "reference_name_clash",
-					psprintf("Among the imports of this file, \"%s\" stands for both \"%s\" and \"%s\".",
-							 clash->name, link_target(earlier)->subject, link_target(clash)->subject),
-					"A schema's references share their names. Rename one of the two files, or refer to "
-					"it by a longer path.");
+		file_reject(
+			step->set, step->file, step->file->start, "reference_name_clash",
+			psprintf("Among the imports of this file, \"%s\" stands for both \"%s\" and \"%s\".",
+					 clash->name, link_target(earlier)->subject, link_target(clash)->subject),
+			"A schema's references share their names. Rename one of the two files, or refer to "
+			"it by a longer path.");
 }
 
 /* A copy in the set's memory, with all that parsing an importer asks of it. */
@@ -185,7 +188,7 @@ keep_version(const Step *step, const Version *version)
 }
 
 static Jv *
-keep_json(const FileSet *set, const Jv *value)
+keep_json(const SchemaFiles *set, const Jv *value)
 {
 	MemoryContext scratch = MemoryContextSwitchTo(set->memory);
 	Jv *copy = jv_copy(value);
@@ -305,7 +308,7 @@ review_outcome(void *state)
 }
 
 static void
-review_file(FileSet *set, SchemaFile *file)
+review_file(SchemaFiles *set, SchemaFile *file)
 {
 	if (!file->is_broken && is_blocked(file))
 		return;
@@ -325,7 +328,7 @@ review_file(FileSet *set, SchemaFile *file)
 }
 
 void
-file_set_review(FileSet *set)
+file_set_review(SchemaFiles *set)
 {
 	ListCell *cell;
 
@@ -337,7 +340,7 @@ file_set_review(FileSet *set)
 
 /* Others' subjects may be in the set, if they stay as they are. */
 bool
-file_set_require_writable(const FileSet *set)
+file_set_require_writable(const SchemaFiles *set)
 {
 	bool changes = false;
 	ListCell *cell;
@@ -374,7 +377,9 @@ register_outcome(const SchemaFile *file, Outcome *outcome)
 		if (match.created)
 			outcome->action = outcome->action == ACTION_CREATED ? ACTION_CREATED : ACTION_UPDATED;
 		else
-			outcome->action = registry_update_source(&submission) ? ACTION_SOURCE_UPDATED : ACTION_UNCHANGED;
+			outcome->action = registry_update_source(match.version, *submission.file)
+								  ? ACTION_SOURCE_UPDATED
+								  : ACTION_UNCHANGED;
 	}
 
 	/* From here on, importers need no more of it than these. */
@@ -383,7 +388,7 @@ register_outcome(const SchemaFile *file, Outcome *outcome)
 }
 
 void
-file_set_register(FileSet *set)
+file_set_register(SchemaFiles *set)
 {
 	ListCell *cell;
 

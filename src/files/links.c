@@ -13,7 +13,7 @@
 
 typedef struct Linker
 {
-	FileSet *set;
+	SchemaFiles *set;
 	Map by_subject;		/* to the file that has it */
 	Map by_import_path; /* of the files whose root is given */
 	Map resolved;		/* by name, to what find_rival gave */
@@ -29,7 +29,7 @@ name_key(const FileFormat *format, const char *name)
 }
 
 List *
-file_set_definers(const FileSet *set, const FileFormat *format, const char *name)
+file_set_definers(const SchemaFiles *set, const FileFormat *format, const char *name)
 {
 	return name == NULL ? NIL : map_get_text(&set->definers, name_key(format, name));
 }
@@ -51,7 +51,7 @@ are_interchangeable(const Definer *a, const Definer *b)
  * of its own.  That is an error only for a third that imports the name.
  */
 static void
-report_defined_twice(FileSet *set, const Definer *first, const Definer *second)
+report_defined_twice(SchemaFiles *set, const Definer *first, const Definer *second)
 {
 	SchemaFile *file = second->file;
 	const FileFormat *format = file->format;
@@ -65,7 +65,8 @@ report_defined_twice(FileSet *set, const Definer *first, const Definer *second)
 	FileFinding *finding;
 
 	if (format->names_are_exclusive || shares_subject)
-		finding = file_reject(set, file, second->definition->place, "name_defined_twice", message, hint);
+		finding =
+			file_reject(set, file, second->definition->place, "name_defined_twice", message, hint);
 	else if (!are_interchangeable(first, second))
 		finding = file_set_report(set, place_of_definer(second), NULL,
 								  &(Finding){SEVERITY_WARNING, "name_defined_twice", .path = "",
@@ -77,7 +78,7 @@ report_defined_twice(FileSet *set, const Definer *first, const Definer *second)
 
 /* A name's list starts with its first definition at the top of a file, if it has one. */
 static void
-add_definitions(FileSet *set, SchemaFile *file)
+add_definitions(SchemaFiles *set, SchemaFile *file)
 {
 	for (int i = 0; i < file->ndefinitions; i++)
 	{
@@ -135,11 +136,11 @@ link_by_name(Linker *linker, SchemaFile *importer, Link *link, const char *name)
 	}
 	if (rival != first)
 	{
-		FileFinding *finding = file_reject(
-			linker->set, importer, link->import.place, "ambiguous_import",
-			psprintf("\"%s\" is defined in both \"%s\" and \"%s\", and they differ.", name,
-					 first->file->path, rival->file->path),
-			"Keep one definition, in a file of its own.");
+		FileFinding *finding =
+			file_reject(linker->set, importer, link->import.place, "ambiguous_import",
+						psprintf("\"%s\" is defined in both \"%s\" and \"%s\", and they differ.",
+								 name, first->file->path, rival->file->path),
+						"Keep one definition, in a file of its own.");
 
 		file_finding_relate(linker->set, finding, place_of_definer(first));
 		file_finding_relate(linker->set, finding, place_of_definer(rival));
@@ -193,7 +194,8 @@ link_in_set(Linker *linker, SchemaFile *importer, Link *link)
 static Version *
 latest_in_format(Subject subject, const FileFormat *format)
 {
-	Version *version = store_version(config_follow_alias(subject).qualified, LATEST_VERSION, STATE_LIVE);
+	Version *version =
+		store_version(config_follow_alias(subject).qualified, LATEST_VERSION, STATE_LIVE);
 
 	return version != NULL && version->content.format == format->format ? version : NULL;
 }
@@ -277,9 +279,10 @@ link_import(Linker *linker, SchemaFile *importer, Link *link)
 
 	link_in_registry(linker, importer, link);
 	if (link->stored == NULL && !import->is_optional)
-		file_reject(linker->set, importer, import->place, "missing_import",
-					psprintf("\"%s\" is neither in these files nor in the registry.", import->written),
-					"Correct the name, add the file that has it, or register that first.");
+		file_reject(
+			linker->set, importer, import->place, "missing_import",
+			psprintf("\"%s\" is neither in these files nor in the registry.", import->written),
+			"Correct the name, add the file that has it, or register that first.");
 }
 
 static void
@@ -294,12 +297,13 @@ add_subject(Linker *linker, SchemaFile *file, const char *name)
 	if (holder == NULL)
 		map_put_text(&linker->by_subject, subject.qualified, file);
 	else if (!file->is_broken)
-		file_finding_relate(linker->set,
-							file_reject(linker->set, file, file->start, "subject_used_twice",
-										psprintf("Both this file and \"%s\" are for subject \"%s\".",
-												 holder->path, subject.qualified),
-										"Give one of them another subject, or leave it out."),
-							(FilePlace){holder, holder->start});
+		file_finding_relate(
+			linker->set,
+			file_reject(linker->set, file, file->start, "subject_used_twice",
+						psprintf("Both this file and \"%s\" are for subject \"%s\".", holder->path,
+								 subject.qualified),
+						"Give one of them another subject, or leave it out."),
+			(FilePlace){holder, holder->start});
 }
 
 static void
@@ -330,12 +334,12 @@ report_cycle(Linker *linker, SchemaFile *file, const Link *closing)
 	for (int i = first; i < end; i++)
 		bytes_printf(&names, " -> \"%s\"", ((Link *) list_nth(linker->trail, i))->file->path);
 
-	FileFinding *finding =
-		file_reject(linker->set, file, closing->import.place, "import_cycle",
-					psprintf("The imports go round in a circle: %s%s -> \"%s\".", names.data,
-							 end < list_length(linker->trail) ? " -> ..." : "", closing->file->path),
-					"A version can refer only to earlier ones. Move the types that need each other "
-					"into one file.");
+	FileFinding *finding = file_reject(
+		linker->set, file, closing->import.place, "import_cycle",
+		psprintf("The imports go round in a circle: %s%s -> \"%s\".", names.data,
+				 end < list_length(linker->trail) ? " -> ..." : "", closing->file->path),
+		"A version can refer only to earlier ones. Move the types that need each other "
+		"into one file.");
 	const SchemaFile *importer = closing->file;
 
 	for (int i = first; i < end; i++)
@@ -380,7 +384,7 @@ visit(Linker *linker, SchemaFile *file)
 }
 
 void
-file_set_link(FileSet *set)
+file_set_link(SchemaFiles *set)
 {
 	Linker linker = {set};
 	ListCell *cell;

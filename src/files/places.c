@@ -37,9 +37,12 @@ keys_in_version(Locator *locator, int number, const char *path)
 
 	if (by_path == NULL)
 	{
-		const Version *version = number == 0 ? NULL : store_version(locator->review->subject.qualified, number, STATE_DELETED);
+		const Version *version =
+			number == 0 ? NULL
+						: store_version(locator->review->subject.qualified, number, STATE_DELETED);
 
-		by_path = keys_by_path(locator->file->format, version != NULL ? parse_version(version) : locator->review->schema);
+		by_path = keys_by_path(locator->file->format,
+							   version != NULL ? parse_version(version) : locator->review->schema);
 		map_put_text(&locator->listings, key, by_path);
 	}
 	return map_get_text(by_path, path);

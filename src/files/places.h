@@ -11,7 +11,7 @@
 /* Start with the first three.  The rest is worked out when a finding needs it. */
 typedef struct Locator
 {
-	const FileSet *set;
+	const SchemaFiles *set;
 	const SchemaFile *file;
 	Review *review;
 	Map outlines; /* by the file's path */

@@ -13,7 +13,7 @@
 
 typedef struct Roots
 {
-	FileSet *set;
+	SchemaFiles *set;
 	Map candidates; /* to a list of files, by each import path that they could have */
 	Map folders;	/* the roots found so far, each with its final slash, or "" */
 } Roots;
@@ -133,7 +133,8 @@ link_imports(Roots *roots, SchemaFile *importer)
 		link->file = file = file != NULL ? file : find_elsewhere(roots, importer, &link->import);
 
 		/* A file that imports its own name is a cycle, unless that name is another file's. */
-		if (file == NULL && strcmp(wanted, importer->has_given_root ? importer->import_path : importer->path) == 0)
+		if (file == NULL &&
+			strcmp(wanted, importer->has_given_root ? importer->import_path : importer->path) == 0)
 			link->file = importer;
 		if (file == NULL || file->has_given_root)
 			continue;
@@ -157,7 +158,7 @@ likely_import_path(const Roots *roots, const SchemaFile *file)
 }
 
 void
-file_set_find_roots(FileSet *set)
+file_set_find_roots(SchemaFiles *set)
 {
 	Roots roots = {set};
 	ListCell *cell;

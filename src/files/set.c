@@ -13,18 +13,18 @@
 
 typedef struct Reading
 {
-	FileSet *set;
+	SchemaFiles *set;
 	SchemaFile *file;
 } Reading;
 
 static const char *
-kept(const FileSet *set, const char *text)
+kept(const SchemaFiles *set, const char *text)
 {
 	return text == NULL ? NULL : MemoryContextStrdup(set->memory, text);
 }
 
 FileFinding *
-file_set_report(FileSet *set, FilePlace where, const char *subject, const Finding *finding)
+file_set_report(SchemaFiles *set, FilePlace where, const char *subject, const Finding *finding)
 {
 	MemoryContext caller = MemoryContextSwitchTo(set->memory);
 	FileFinding *added = host_alloc(sizeof(FileFinding));
@@ -44,7 +44,7 @@ file_set_report(FileSet *set, FilePlace where, const char *subject, const Findin
 }
 
 void
-file_finding_relate(const FileSet *set, FileFinding *finding, FilePlace other)
+file_finding_relate(const SchemaFiles *set, FileFinding *finding, FilePlace other)
 {
 	MemoryContext caller = MemoryContextSwitchTo(set->memory);
 	Jv *place = jv_object();
@@ -59,8 +59,8 @@ file_finding_relate(const FileSet *set, FileFinding *finding, FilePlace other)
 }
 
 FileFinding *
-file_reject(FileSet *set, SchemaFile *file, TextPlace place, const char *rule, const char *message,
-			const char *hint)
+file_reject(SchemaFiles *set, SchemaFile *file, TextPlace place, const char *rule,
+			const char *message, const char *hint)
 {
 	file->is_broken = true;
 	set->has_invalid_file = true;
@@ -96,7 +96,7 @@ is_fault_of_file(const ErrorData *error)
 }
 
 void
-file_attempt(FileSet *set, SchemaFile *file, void (*work)(void *state), void *state)
+file_attempt(SchemaFiles *set, SchemaFile *file, void (*work)(void *state), void *state)
 {
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "schemareg file", ALLOCSET_DEFAULT_SIZES);
@@ -116,7 +116,7 @@ file_attempt(FileSet *set, SchemaFile *file, void (*work)(void *state), void *st
 }
 
 static OutlineImport
-kept_import(const FileSet *set, OutlineImport import)
+kept_import(const SchemaFiles *set, OutlineImport import)
 {
 	import.written = kept(set, import.written);
 	import.reference = kept(set, import.reference);
@@ -129,7 +129,7 @@ kept_import(const FileSet *set, OutlineImport import)
 static void
 read_outline(void *state)
 {
-	const FileSet *set = ((Reading *) state)->set;
+	const SchemaFiles *set = ((Reading *) state)->set;
 	SchemaFile *file = ((Reading *) state)->file;
 	size_t length = strlen(file->text);
 
@@ -156,7 +156,7 @@ read_outline(void *state)
 }
 
 void
-file_outline(FileSet *set, SchemaFile *file, const FileFormat *format)
+file_outline(SchemaFiles *set, SchemaFile *file, const FileFormat *format)
 {
 	file->format = format;
 	file_attempt(set, file, read_outline, &(Reading){set, file});
@@ -209,7 +209,8 @@ check_members(const Jv *given)
 			strcmp(key, "subjects") != 0)
 			refuse(REFUSE_INVALID_ARGUMENT,
 				   psprintf("unknown member \"%s\": a file takes \"path\", \"text\", \"root\" and "
-							"\"subjects\"", key));
+							"\"subjects\"",
+							key));
 	}
 }
 
@@ -230,7 +231,7 @@ read_subjects(const Jv *given, const char *path)
 }
 
 static void
-add_file(FileSet *set, const Jv *given)
+add_file(SchemaFiles *set, const Jv *given)
 {
 	const char *path = member_text(given, "path");
 	const char *root = member_text(given, "root");
@@ -279,13 +280,13 @@ by_path(const ListCell *a, const ListCell *b)
 	return strcmp(((const SchemaFile *) lfirst(a))->path, ((const SchemaFile *) lfirst(b))->path);
 }
 
-FileSet *
+SchemaFiles *
 file_set_read(const Jv *files, const char *context)
 {
-	FileSet *set = palloc(sizeof(FileSet));
+	SchemaFiles *set = palloc(sizeof(SchemaFiles));
 	ListCell *cell;
 
-	*set = (FileSet){.context = context, .memory = CurrentMemoryContext};
+	*set = (SchemaFiles){.context = context, .memory = CurrentMemoryContext};
 	if (files == NULL || (files->kind != JV_ARRAY && files->kind != JV_OBJECT))
 		refuse(REFUSE_INVALID_ARGUMENT, "\"files\" must be an array of objects with a path and a "
 										"text, or an object from paths to texts");

@@ -93,7 +93,7 @@ typedef struct FileFinding
 	const Jv *example; /* or NULL */
 } FileFinding;
 
-typedef struct FileSet
+typedef struct SchemaFiles
 {
 	const char *context; /* of unqualified subjects */
 	bool with_changes;
@@ -105,7 +105,7 @@ typedef struct FileSet
 	bool has_error;
 	bool has_invalid_file;
 	MemoryContext memory; /* of all this */
-} FileSet;
+} SchemaFiles;
 
 typedef struct Definer
 {
@@ -114,38 +114,39 @@ typedef struct Definer
 } Definer;
 
 /* From an array of {path, text, root, subjects}, or an object from paths to texts. */
-extern FileSet *file_set_read(const Jv *files, const char *context);
+extern SchemaFiles *file_set_read(const Jv *files, const char *context);
 
 /* Take the file for a schema of that format, and outline it. */
-extern void file_outline(FileSet *set, SchemaFile *file, const FileFormat *format);
+extern void file_outline(SchemaFiles *set, SchemaFile *file, const FileFormat *format);
 
 /* The strings are copied into the set's memory. */
-extern FileFinding *file_set_report(FileSet *set, FilePlace where, const char *subject,
+extern FileFinding *file_set_report(SchemaFiles *set, FilePlace where, const char *subject,
 									const Finding *finding);
-extern void file_finding_relate(const FileSet *set, FileFinding *finding, FilePlace other);
+extern void file_finding_relate(const SchemaFiles *set, FileFinding *finding, FilePlace other);
 
 /* Report an error that keeps the file from the gate. */
-extern FileFinding *file_reject(FileSet *set, SchemaFile *file, TextPlace place, const char *rule,
-								const char *message, const char *hint);
+extern FileFinding *file_reject(SchemaFiles *set, SchemaFile *file, TextPlace place,
+								const char *rule, const char *message, const char *hint);
 
 /* Run "work" in a subtransaction and in memory of its own.  A fault of the file's rejects it. */
-extern void file_attempt(FileSet *set, SchemaFile *file, void (*work)(void *state), void *state);
+extern void file_attempt(SchemaFiles *set, SchemaFile *file, void (*work)(void *state),
+						 void *state);
 
 /* roots.c: give each file its import path, and link the imports that start at a root. */
-extern void file_set_find_roots(FileSet *set);
+extern void file_set_find_roots(SchemaFiles *set);
 
 /* links.c: give each file its subjects, link the other imports, and order the files. */
-extern void file_set_link(FileSet *set);
-extern List *file_set_definers(const FileSet *set, const FileFormat *format, const char *name);
+extern void file_set_link(SchemaFiles *set);
+extern List *file_set_definers(const SchemaFiles *set, const FileFormat *format, const char *name);
 
 /* judge.c: take a set that has been read through every other step.  Stores nothing. */
-extern void file_set_review(FileSet *set);
+extern void file_set_review(SchemaFiles *set);
 
 /* The rest are for a reviewed set without errors. */
 
 /* Refuse a caller or a mode that would not let it in.  False if it changes nothing. */
-extern bool file_set_require_writable(const FileSet *set);
+extern bool file_set_require_writable(const SchemaFiles *set);
 
-extern void file_set_register(FileSet *set);
+extern void file_set_register(SchemaFiles *set);
 
 #endif

@@ -95,18 +95,6 @@ policies_judge(Review *review, List *policies)
 	return findings;
 }
 
-static Review
-review_of_proposal(const Proposal *proposal)
-{
-	Review review = {.subject = proposal->subject,
-					 .schema = proposal->parsed.schema,
-					 .config = proposal->config};
-
-	if (proposal->knows_latest)
-		review_start_history(&review, proposal->latest);
-	return review;
-}
-
 static void
 gather_advice(void *arg)
 {

@@ -322,8 +322,8 @@ registry_register(const Submission *submission)
 	return registration_store(&registration);
 }
 
-Verdict
-registry_review(const Submission *submission, bool with_warnings)
+static Preview
+preview(const Submission *submission, Occasion occasion)
 {
 	subject_check(submission->subject);
 
@@ -335,19 +335,64 @@ registry_review(const Submission *submission, bool with_warnings)
 		Registration registration = registration_begin(submission, config);
 
 		if (registration.existing.version == NULL)
-			return judge(&registration.proposal,
-						 with_warnings ? OCCASION_REVIEW : OCCASION_VERDICT);
+			return (Preview){judge(&registration.proposal, occasion), registration.proposal,
+							 .next_version = registration.next_version, .id = registration.id};
 		match = registration.existing;
 	}
+	return (Preview){
+		{.compatible = true, .messages = jv_array()}, {submission->subject, config}, match.version};
+}
 
-	Verdict verdict = {.compatible = true, .messages = jv_array()};
+static void
+note_already_registered(Preview *result)
+{
+	int version = result->existing->version;
 
-	findings_add(&verdict.findings, SEVERITY_INFO, "already_registered", "",
-				 psprintf("The schema is already version %d, so registering it changes nothing.",
-						  match.version->version),
-				 NULL)
-		->version = match.version->version;
-	return verdict;
+	findings_add(
+		&result->verdict.findings, SEVERITY_INFO, "already_registered", "",
+		psprintf("The schema is already version %d, so registering it changes nothing.", version),
+		NULL)
+		->version = version;
+}
+
+Verdict
+registry_review(const Submission *submission, bool with_warnings)
+{
+	Preview result = preview(submission, with_warnings ? OCCASION_REVIEW : OCCASION_VERDICT);
+
+	if (result.existing != NULL)
+		note_already_registered(&result);
+	return result.verdict;
+}
+
+/* Most files of a set are unchanged.  That is worth a finding only if a later version hides it. */
+Preview
+registry_preview(const Submission *submission)
+{
+	Preview result = preview(submission, OCCASION_REVIEW);
+
+	if (result.existing == NULL)
+		return result;
+	result.proposal.latest =
+		store_version(submission->subject.qualified, LATEST_VERSION, STATE_LIVE);
+	result.updates_source = !sources_read_alike(source_of(result.existing), *submission->file);
+	if (result.proposal.latest->version != result.existing->version)
+		note_already_registered(&result);
+	return result;
+}
+
+bool
+registry_update_source(const Version *version, Source source)
+{
+	Subject subject = subject_parse(version->subject);
+
+	if (sources_read_alike(source_of(version), source))
+		return false;
+	require_subject_writer(subject, "register in");
+	operation_lock();
+	mode_require_registration(subject, false);
+	source_replace(version, source);
+	return true;
 }
 
 Verdict

@@ -20,6 +20,23 @@ extern Match registry_lookup(const Submission *submission, VersionState up_to);
 /* What registering would come to.  Writes and locks nothing. */
 extern Verdict registry_review(const Submission *submission, bool with_warnings);
 
+/* The same for a file, with what a later file of its set needs to know. */
+typedef struct Preview
+{
+	Verdict verdict;
+	Proposal proposal;	 /* with "existing", only its subject, config and latest version */
+	Version *existing;	 /* the live version that it already is, or NULL */
+	bool updates_source; /* of that version */
+	int next_version;
+	int id; /* that it would share with another subject, or -1 */
+} Preview;
+
+extern Preview registry_preview(const Submission *submission);
+
+/* Give "version" the file's text and path, which must be of the same schema.  False if it has them.
+ */
+extern bool registry_update_source(const Version *version, Source source);
+
 /* Confluent's check, against one version, LATEST_VERSION, or 0 for all live ones. */
 extern Verdict registry_check(const Submission *submission, int against);
 

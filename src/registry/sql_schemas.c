@@ -212,7 +212,8 @@ list_fields(void *state)
 {
 	FieldListing *listing = state;
 
-	listing->fields = listing->with_comments ? fields_of_version(listing->version) : fields_of(parse_version(listing->version));
+	listing->fields = listing->with_comments ? fields_of_version(listing->version)
+											 : fields_of(parse_version(listing->version));
 }
 
 /* The view calls this for every version, so one that is past a limit must not fail the search. */
@@ -276,7 +277,9 @@ schemareg_version_fields(PG_FUNCTION_ARGS)
 	Subject subject = subject_parse(required_text(fcinfo, 0, "subject"));
 
 	add_fields(result, fields_within_limits(store_require_version(
-						   subject.qualified, required_version(fcinfo, 1, "version"), STATE_LIVE), true));
+												subject.qualified,
+												required_version(fcinfo, 1, "version"), STATE_LIVE),
+											true));
 	operation_end();
 	return (Datum) 0;
 }

@@ -25,7 +25,7 @@ context_of(const Call *call)
 }
 
 /* A misspelt "dry_run" would otherwise register. */
-static FileSet *
+static SchemaFiles *
 review_body(const Call *call, const char *const *members, const char *listed)
 {
 	for (int i = 0; i < call->body->count; i++)
@@ -40,7 +40,7 @@ review_body(const Call *call, const char *const *members, const char *listed)
 				   psprintf("unknown member \"%s\": the body takes %s", key, listed));
 	}
 
-	FileSet *set = file_set_read(jv_get(call->body, "files"), context_of(call));
+	SchemaFiles *set = file_set_read(jv_get(call->body, "files"), context_of(call));
 
 	set->with_changes = member_bool(call->body, "diff", false);
 	file_set_review(set);
@@ -59,7 +59,7 @@ list_outcome(const Jv *row, void *state)
 }
 
 static void
-answer_outcomes(Call *call, const FileSet *set)
+answer_outcomes(Call *call, const SchemaFiles *set)
 {
 	Listing listing = {call};
 	ResultSet *result = result_as_json("register_files", list_outcome, &listing);
@@ -81,7 +81,7 @@ answer_outcomes(Call *call, const FileSet *set)
 
 /* A refusal has the findings too, so that a client need not ask again. */
 static void
-answer_set(Call *call, const FileSet *set, bool is_refusal)
+answer_set(Call *call, const SchemaFiles *set, bool is_refusal)
 {
 	bytes_append_char(&call->answer, '{');
 	if (is_refusal)
@@ -94,7 +94,8 @@ answer_set(Call *call, const FileSet *set, bool is_refusal)
 		answer_json(call, jv_string(psprintf("%s: %s", wording.message, wording.detail)));
 		bytes_append_char(&call->answer, ',');
 	}
-	bytes_printf(&call->answer, "\"is_compatible\":%s,\"files\":", set->has_error ? "false" : "true");
+	bytes_printf(&call->answer,
+				 "\"is_compatible\":%s,\"files\":", set->has_error ? "false" : "true");
 	answer_outcomes(call, set);
 	bytes_append_text(&call->answer, ",\"findings\":");
 	file_set_list_findings(set, answer_rows_begin(call, "review_files"));
@@ -115,7 +116,7 @@ register_files(Call *call)
 {
 	static const char *const members[] = {"files", "reason", "dry_run", NULL};
 	bool dry_run = member_bool(call->body, "dry_run", false);
-	FileSet *set = review_body(call, members, "\"files\", \"reason\" and \"dry_run\"");
+	SchemaFiles *set = review_body(call, members, "\"files\", \"reason\" and \"dry_run\"");
 
 	operation_set_reason(member_text(call->body, "reason"));
 	if (!set->has_error && dry_run)
@@ -163,7 +164,8 @@ compare_contexts(Call *call)
 	const char *to = query_text(call, "to");
 
 	if (from == NULL || to == NULL)
-		refuse(REFUSE_INVALID_ARGUMENT, "the query parameters \"from\" and \"to\" must name contexts");
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   "the query parameters \"from\" and \"to\" must name contexts");
 	diff_contexts(from, to, query_text(call, "pattern"), answer_rows_begin(call, "diff_contexts"));
 	answer_list_end(call);
 }
@@ -172,8 +174,10 @@ const Route file_routes[] = {
 	{"POST", "/schemareg/v1/files/review", review_files, TAKES_BODY, REST_CACHE_NEVER},
 	{"POST", "/schemareg/v1/files/register", register_files, TAKES_BODY, REST_CACHE_NEVER},
 	{"GET", "/schemareg/v1/files", get_files, TAKES_NOTHING, REST_CACHE_NEVER},
-	{"GET", "/schemareg/v1/subjects/{subject}/versions/{version}/source", get_source, TAKES_NOTHING, REST_CACHE_NEVER},
-	{"GET", "/schemareg/v1/subjects/{subject}/versions/{version}/fields", get_fields, TAKES_NOTHING, REST_CACHE_NEVER},
+	{"GET", "/schemareg/v1/subjects/{subject}/versions/{version}/source", get_source, TAKES_NOTHING,
+	 REST_CACHE_NEVER},
+	{"GET", "/schemareg/v1/subjects/{subject}/versions/{version}/fields", get_fields, TAKES_NOTHING,
+	 REST_CACHE_NEVER},
 	{"GET", "/schemareg/v1/diff", compare_contexts, TAKES_NOTHING, REST_CACHE_NEVER},
 	{0},
 };

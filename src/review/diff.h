@@ -7,6 +7,7 @@
 
 #include "nodes/pg_list.h"
 
+#include "backend/result.h"
 #include "catalog/store.h"
 
 typedef struct Difference
@@ -19,5 +20,8 @@ typedef struct Difference
 
 /* A list of Difference.  They may be of different subjects, and "after" may be planned. */
 extern List *diff_versions(const Version *before, const Version *after);
+
+/* diff_contexts.c: the rows of diff_contexts().  "pattern" may be NULL. */
+extern void diff_contexts(const char *from, const char *to, const char *pattern, ResultSet *result);
 
 #endif

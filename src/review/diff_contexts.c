@@ -22,11 +22,13 @@ typedef struct Contexts
 static Version *
 comparable_latest(const char *context, const char *name)
 {
-	Version *version = store_version(subject_of(context, name).qualified, LATEST_VERSION, STATE_LIVE);
+	Version *version =
+		store_version(subject_of(context, name).qualified, LATEST_VERSION, STATE_LIVE);
 
 	if (version == NULL)
 		return NULL;
-	version->content.metadata = metadata_with_property(version->content.metadata, VERSION_PROPERTY, NULL);
+	version->content.metadata =
+		metadata_with_property(version->content.metadata, VERSION_PROPERTY, NULL);
 	if (version->content.references != NULL)
 	{
 		Jv *references = jv_copy(version->content.references);

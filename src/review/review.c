@@ -111,8 +111,9 @@ copy_of(const char *text)
 void
 findings_copy(Findings *findings, const Finding *finding)
 {
-	Finding *copy = findings_add(findings, finding->severity, copy_of(finding->rule), copy_of(finding->path),
-				 copy_of(finding->message), copy_of(finding->hint));
+	Finding *copy =
+		findings_add(findings, finding->severity, copy_of(finding->rule), copy_of(finding->path),
+					 copy_of(finding->message), copy_of(finding->hint));
 
 	copy->version = finding->version;
 	copy->consumer = copy_of(finding->consumer);

@@ -48,7 +48,7 @@ typedef struct Outline
 	int nimports;
 	OutlineDefinition *definitions;
 	int ndefinitions;
-	Map declarations; /* by key; "" is the file's first type */
+	Map declarations;  /* by key; "" is the file's first type */
 	const char **keys; /* of the declarations */
 	int nkeys;
 	Budget budget;

@@ -1,0 +1,1 @@
+"""An AsyncAPI 3 document of the topics in the registry."""
