@@ -392,6 +392,82 @@ paths:
           description: How many bindings were removed
           content: {application/json: {schema: {type: object, required: [unbound], properties: {unbound: {type: integer}}}}}
         default: *error
+  /schemareg/v1/files:
+    get:
+      summary: Get the latest sources and all that they import, each at its path
+      parameters:
+        - &pattern {name: pattern, in: query, schema: *string, description: "Of subjects, as for LIKE"}
+      responses:
+        "200":
+          description: The files, by path
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.get_files"}}}}
+        default: *error
+  /schemareg/v1/files/review:
+    post:
+      summary: Judge a set of schema files as a whole, and store nothing
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [files]
+              properties:
+                files: &files
+                  oneOf:
+                    - {type: object, additionalProperties: *string, description: From paths to texts}
+                    - {type: array, items: {type: object, required: [path, text], properties: {path: *string, text: *string, root: *string, subjects: *strings}}}
+                diff: {type: boolean, description: Give each changed file a member "changes"}
+      responses: &judgedFiles
+        "200":
+          description: What each file comes to, and the findings
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [is_compatible, files, findings]
+                properties:
+                  is_compatible: *boolean
+                  files: {type: array, items: {$ref: "#/components/schemas/row.register_files"}}
+                  findings: {type: array, items: {$ref: "#/components/schemas/row.review_files"}}
+        default: *error
+  /schemareg/v1/files/register:
+    post:
+      summary: Register a set of schema files, all or none. A refusal has the members of the answer too
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [files], properties: {files: *files, reason: *string, dry_run: *boolean}}}}
+      responses: *judgedFiles
+  /schemareg/v1/subjects/{subject}/versions/{version}/source:
+    parameters: *subjectAndVersion
+    get:
+      summary: Get a version's text as it was written
+      responses:
+        "200":
+          description: The source, or the canonical text where none was kept
+          content: {application/json: {schema: {type: object, required: [source], properties: {source: *string}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/versions/{version}/fields:
+    parameters: *subjectAndVersion
+    get:
+      summary: List a version's fields, with its comments as docs
+      responses:
+        "200":
+          description: The fields, parents first
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.version_fields"}}}}
+        default: *error
+  /schemareg/v1/diff:
+    get:
+      summary: List how the latest versions of two contexts differ
+      parameters:
+        - {name: from, in: query, required: true, schema: *string}
+        - {name: to, in: query, required: true, schema: *string}
+        - *pattern
+      responses:
+        "200":
+          description: The changes, by subject
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.diff_contexts"}}}}
+        default: *error
   /schemareg/v1/subjects/{subject}/diff:
     parameters: [*subject]
     get:
@@ -696,6 +772,28 @@ components:
         change: {type: [string, "null"]}
         before: {type: [string, "null"]}
         after: {type: [string, "null"]}
+    row.diff_contexts:
+      type: object
+      required: ["subject", "from_version", "to_version", "path", "change", "before", "after"]
+      properties:
+        subject: {type: [string, "null"]}
+        from_version: {type: [integer, "null"]}
+        to_version: {type: [integer, "null"]}
+        path: {type: [string, "null"]}
+        change: {type: [string, "null"]}
+        before: {type: [string, "null"]}
+        after: {type: [string, "null"]}
+    row.get_files:
+      type: object
+      required: ["path", "subject", "version", "id", "schema_type", "source", "displaces"]
+      properties:
+        path: {type: [string, "null"]}
+        subject: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        id: {type: [integer, "null"]}
+        schema_type: {type: [string, "null"]}
+        source: {type: [string, "null"]}
+        displaces: {}
     row.impact:
       type: object
       required: ["consumer", "path", "effect", "version", "declared_by", "message"]
@@ -706,6 +804,16 @@ components:
         version: {type: [integer, "null"]}
         declared_by: {type: [string, "null"]}
         message: {type: [string, "null"]}
+    row.register_files:
+      type: object
+      required: ["file", "subject", "schema_type", "action", "version", "id"]
+      properties:
+        file: {type: [string, "null"]}
+        subject: {type: [string, "null"]}
+        schema_type: {type: [string, "null"]}
+        action: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        id: {type: [integer, "null"]}
     row.review:
       type: object
       required: ["severity", "rule", "path", "version", "message", "hint"]
@@ -716,6 +824,22 @@ components:
         version: {type: [integer, "null"]}
         message: {type: [string, "null"]}
         hint: {type: [string, "null"]}
+    row.review_files:
+      type: object
+      required: ["file", "line", "column", "subject", "severity", "rule", "path", "message", "hint", "consumer", "related", "example"]
+      properties:
+        file: {type: [string, "null"]}
+        line: {type: [integer, "null"]}
+        column: {type: [integer, "null"]}
+        subject: {type: [string, "null"]}
+        severity: {type: [string, "null"]}
+        rule: {type: [string, "null"]}
+        path: {type: [string, "null"]}
+        message: {type: [string, "null"]}
+        hint: {type: [string, "null"]}
+        consumer: {type: [string, "null"]}
+        related: {}
+        example: {}
     row.table_bindings:
       type: object
       required: ["relation", "subject", "key_subject", "style", "schema_type", "options", "on_change", "bound_by", "bound_at"]
@@ -729,3 +853,14 @@ components:
         on_change: {type: [string, "null"]}
         bound_by: {type: [string, "null"]}
         bound_at: {type: [string, "null"], format: date-time}
+    row.version_fields:
+      type: object
+      required: ["path", "name", "type", "nullable", "default_value", "doc", "deprecated"]
+      properties:
+        path: {type: [string, "null"]}
+        name: {type: [string, "null"]}
+        type: {type: [string, "null"]}
+        nullable: {type: [boolean, "null"]}
+        default_value: {type: [string, "null"]}
+        doc: {type: [string, "null"]}
+        deprecated: {type: [boolean, "null"]}

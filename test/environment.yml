@@ -15,6 +15,7 @@ dependencies:
   - ruff>=0.16,<0.17
   # What cli/pyproject.toml names, and the types of one.
   - hatchling
+  - pip
   - click>=8.2,<9
   - httpx>=0.28,<1
   - pathspec>=1,<2

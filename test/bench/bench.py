@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import avro_parse
+import files
 import imports
 import payloads
 import scale
@@ -14,7 +15,13 @@ import speed
 from measure import COMPARISON, print_heading, registry
 
 SPEED_ROWS = [name for name in vars(speed.Speed) if not name.startswith("_")]
-SECTIONS = {"avro_parse": avro_parse, "scale": scale, "payloads": payloads, "imports": imports}
+SECTIONS = {
+    "avro_parse": avro_parse,
+    "scale": scale,
+    "payloads": payloads,
+    "imports": imports,
+    "files": files,
+}
 PARTS = [*SPEED_ROWS, *SECTIONS]
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from cluster import CRASH, TOP, Cluster
 from governed import Rest, Sql
+from schema_files import Command
 
 # Every cluster that exists now, so that its log is checked after each test.
 CLUSTERS = []
@@ -137,3 +138,9 @@ def corpus_cases(corpus):
 def front(request, http, http_db):
     """The registry in http_db, through each front in turn."""
     return Sql(http_db) if request.param == "sql" else Rest(http, http_db)
+
+
+@pytest.fixture
+def schemareg(http, tmp_path):
+    """The command, run in tmp_path against the registry in http_db."""
+    return Command(http.url, tmp_path)

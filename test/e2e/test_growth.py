@@ -44,6 +44,7 @@ SMALL_MEMORY = 512 * 1024
 
 # A function that takes one of these is called on the stretched subject, with arguments by name.
 STRETCHED = {"subject", "schema", "message", "value", "id", "records", "dump", "file", "relation"}
+STRETCHED |= {"files"}
 PLAIN = {name: value for file in FILES for name, value in file.get("arguments", {}).items()}
 
 ROW = "(SELECT big FROM public.big)"
@@ -104,6 +105,13 @@ def records_of(maker, subject, first_id):
     return [record | {"schemaType": maker.type} for record in history + libraries]
 
 
+def files_of(maker):
+    """The next version, whose imports the registry has under the names of its references."""
+    ending = {"AVRO": "avsc", "PROTOBUF": "proto", "JSON": "schema.json"}[maker.type]
+    text = maker.text(maker.shape.versions + 1)
+    return [{"path": f"big.{ending}", "text": text, "subjects": ["big"]}]
+
+
 def fill(db, maker):
     """Stores the stretched subject, and gives the arguments that name it or are made from it."""
     value = maker.value()
@@ -140,6 +148,7 @@ def fill(db, maker):
             for key, record in zip(keys, others, strict=True)
         ),
         "file": avro_file(value),
+        "files": Jsonb(files_of(maker)),
         "relation": "public.big",
         "table_name": "public.big",
     }

@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from cluster import Http, wait_until
+from schema_files import Command, write_files
 from serving import register, schema
 
 PEM = serialization.Encoding.PEM
@@ -224,3 +225,14 @@ def test_the_port_stays_closed_until_the_files_can_be_loaded(server):
     (server.data / "http.key").chmod(0o600)
     server.reload()
     wait_for_https(server)
+
+
+def test_the_command_logs_in_with_a_certificate(server, tmp_path):
+    identity = Identity("ci", issuer=AUTHORITY)
+    files = {"ca.pem": AUTHORITY.pem, "ci.pem": identity.pem, "ci.key": identity.key_pem}
+    write_files(tmp_path, files | {"from_git.avsc": '"int"'})
+    schemareg = Command(f"https://127.0.0.1:{server.http_port}", tmp_path)
+    assert "certificate" in schemareg("push", status=2)
+    schemareg("push", "--cacert", "ca.pem", "--cert", "ci.pem", "--key", "ci.key")
+    actor = "SELECT actor FROM schemareg.audit_log WHERE subject = 'from_git.avsc'"
+    assert server.database().value(actor) == "ci"

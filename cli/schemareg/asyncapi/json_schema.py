@@ -28,7 +28,7 @@ MAPS = {
 
 
 def subschemas(schema: Any, pointer: str = "", base: str = "") -> Iterator[tuple[Record, str, str]]:
-    """Each schema object, with its JSON pointer and the URI that its references are read against."""
+    """Each schema object, with its JSON pointer and the base URI of its references."""
     if isinstance(schema, list):
         for index, item in enumerate(schema):
             yield from subschemas(item, f"{pointer}/{index}", base)
