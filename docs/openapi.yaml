@@ -511,6 +511,30 @@ paths:
           description: The rows of the view attention
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.attention"}}}}
         default: *error
+  /schemareg/v1/subjects:
+    get:
+      summary: Page through the live subjects, up to 1,000 at a time
+      parameters:
+        - {name: after, in: query, schema: *string, description: The last subject already seen}
+        - {name: context, in: query, schema: *string, description: By default every context}
+        - {name: pattern, in: query, schema: *string, description: A LIKE pattern for the name without its context}
+        - {name: schema_type, in: query, schema: *string}
+        - {name: level, in: query, schema: *string}
+        - {name: owner, in: query, schema: *string}
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view subjects, in order of subject
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.subjects"}}}}
+        default: *error
+  /schemareg/v1/owners:
+    get:
+      summary: List who owns which subjects
+      responses:
+        "200":
+          description: Rows of the view owners
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.owners"}}}}
+        default: *error
   /schemareg/v1/audit:
     get:
       summary: Page through the audit log, up to 1,000 rows at a time
@@ -804,6 +828,16 @@ components:
         version: {type: [integer, "null"]}
         declared_by: {type: [string, "null"]}
         message: {type: [string, "null"]}
+    row.owners:
+      type: object
+      required: ["pattern", "role", "contact", "granted_at", "granted_by", "reason"]
+      properties:
+        pattern: {type: [string, "null"]}
+        role: {type: [string, "null"]}
+        contact: {type: [string, "null"]}
+        granted_at: {type: [string, "null"], format: date-time}
+        granted_by: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
     row.register_files:
       type: object
       required: ["file", "subject", "schema_type", "action", "version", "id"]
@@ -840,6 +874,19 @@ components:
         consumer: {type: [string, "null"]}
         related: {}
         example: {}
+    row.subjects:
+      type: object
+      required: ["subject", "compatibility", "mode", "latest_version", "versions", "context", "schema_type", "updated_at", "owners"]
+      properties:
+        subject: {type: [string, "null"]}
+        compatibility: {type: [string, "null"]}
+        mode: {type: [string, "null"]}
+        latest_version: {type: [integer, "null"]}
+        versions: {type: [integer, "null"]}
+        context: {type: [string, "null"]}
+        schema_type: {type: [string, "null"]}
+        updated_at: {type: [string, "null"], format: date-time}
+        owners: {type: [array, "null"], items: {type: [string, "null"]}}
     row.table_bindings:
       type: object
       required: ["relation", "subject", "key_subject", "style", "schema_type", "options", "on_change", "bound_by", "bound_at"]

@@ -28,15 +28,6 @@ CREATE FUNCTION schemareg.get_mode(subject text) RETURNS text
     AS 'MODULE_PATHNAME', 'schemareg_get_mode' LANGUAGE c STABLE;
 COMMENT ON FUNCTION schemareg.get_mode IS 'The mode in effect for a subject';
 
-CREATE VIEW schemareg.subjects AS
-SELECT subject, schemareg.get_compatibility(subject) AS compatibility,
-       schemareg.get_mode(subject) AS mode, max(version) AS latest_version,
-       count(*)::integer AS versions, min(context) AS context
-FROM schemareg.versions
-WHERE state = 'live'
-GROUP BY subject;
-COMMENT ON VIEW schemareg.subjects IS 'Each subject that has a live version, with its level and mode';
-
 CREATE FUNCTION schemareg.schema_fields(id integer, context text DEFAULT '.')
     RETURNS TABLE (path text, name text, type text, nullable boolean, default_value text,
                    doc text, deprecated boolean)

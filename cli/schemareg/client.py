@@ -5,7 +5,7 @@ import getpass
 import json
 import ssl
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -176,6 +176,13 @@ class Registry:
             if error.status == 404 and error.code in (None, 404):
                 raise Failure(f"{error}; is it pg_schemareg 0.2.0 or later?") from error
             raise
+
+    def subjects(self, pattern: str | None) -> Iterator[Record]:
+        """The live subjects of the connection's context."""
+        after = None
+        while page := self.own("GET", "subjects", context=".", pattern=pattern, after=after):
+            yield from page
+            after = page[-1]["subject"]
 
 
 def in_parallel(what: str, work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:

@@ -8,6 +8,7 @@
 \ir ../84_api_writes.sql
 \ir ../43_derived.sql
 \ir ../53_examples.sql
+\ir ../54_subjects.sql
 \ir ../65_table_schema.sql
 \ir ../66_table_bindings.sql
 \ir ../67_rows.sql

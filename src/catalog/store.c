@@ -282,6 +282,9 @@ store_targets(const Version *version)
 Version *
 store_target(const Version *version, int position)
 {
+	if (version->targets != NULL)
+		return version->targets->items[position];
+
 	Version *target = first_version(
 		QUERY(SELECT_VERSIONS "WHERE v.key = (SELECT ref_keys[$3] FROM schemareg.schemas "
 							  "WHERE id = $1 AND context = $2)",

@@ -256,7 +256,9 @@ report_findings(const Step *step, const Preview *preview)
 		const Finding *finding = &findings->items[i];
 		Detail detail = {&locator, finding, {{step->file, step->file->start}}};
 
-		if (findings->count == 1 && strcmp(finding->rule, "rollout_order") == 0)
+		/* The order of a rollout is news only beside a warning. */
+		if (strcmp(finding->rule, "rollout_order") == 0 &&
+			(findings->count == 1 || !preview->verdict.compatible))
 			continue;
 		has_detail = has_detail && host_try(find_detail, &detail, &(Fault){0});
 

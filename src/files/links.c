@@ -46,6 +46,14 @@ are_interchangeable(const Definer *a, const Definer *b)
 	return a->definition->digest != 0 && a->definition->digest == b->definition->digest;
 }
 
+/* A file of another extension may share its name with its other versions, as Iglu's do. */
+static bool
+takes_name_as_subject(const SchemaFile *file)
+{
+	return file->subjects == NULL && file->format->name_is_subject && file->name != NULL &&
+		   path_ends_with(file->path, file->format->extension);
+}
+
 /*
  * Where a format lets files stand alone, two may well define one name, each for a subject
  * of its own.  That is an error only for a third that imports the name.
@@ -59,9 +67,7 @@ report_defined_twice(SchemaFiles *set, const Definer *first, const Definer *seco
 	const char *message =
 		psprintf("\"%s\" is defined both here and in \"%s\".", name, first->file->path);
 	const char *hint = "Keep one definition, and import it.";
-	bool shares_subject = format->name_is_subject && file->subjects == NULL &&
-						  first->file->subjects == NULL && file->name != NULL &&
-						  first->file->name != NULL;
+	bool shares_subject = takes_name_as_subject(file) && takes_name_as_subject(first->file);
 	FileFinding *finding;
 
 	if (format->names_are_exclusive || shares_subject)
@@ -310,9 +316,7 @@ static void
 name_file(Linker *linker, SchemaFile *file)
 {
 	if (file->subjects == NULL)
-		add_subject(linker, file,
-					file->format->name_is_subject && file->name != NULL ? file->name
-																		: file->import_path);
+		add_subject(linker, file, takes_name_as_subject(file) ? file->name : file->import_path);
 	for (int i = 0; file->subjects != NULL && i < file->subjects->count; i++)
 		add_subject(linker, file, file->subjects->items[i]->text);
 }

@@ -146,3 +146,28 @@ body_submission(const Call *call)
 	submission.propagate_tags = member_bool(body, "propagateSchemaTags", false);
 	return submission;
 }
+
+int64
+query_count(const Call *call, const char *name, int64 absent)
+{
+	const char *text = query_text(call, name);
+	char *end;
+
+	if (text == NULL)
+		return absent;
+
+	int64 count = strtoll(text, &end, 10);
+
+	if (end == text || *end != '\0' || count < 0)
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   psprintf("\"%s\" must be a whole number from 0, not \"%s\"", name, text));
+	return count;
+}
+
+int64
+query_limit(const Call *call)
+{
+	int64 limit = query_count(call, "limit", MAX_PAGE_ROWS);
+
+	return Min(limit, MAX_PAGE_ROWS);
+}

@@ -17,8 +17,6 @@
 #include "registry/scopes.h"
 #include "rest/route.h"
 
-#define MAX_AUDIT_PAGE 1000
-
 typedef struct Expiry
 {
 	const char *text;
@@ -127,21 +125,29 @@ list_attention(Call *call)
 		ANSWER_QUERY(call, "SELECT * FROM schemareg.attention");
 }
 
-static int64
-query_count(const Call *call, const char *name, int64 absent)
+/* The prefix's context, which a client's base URL may hold, wins over the parameter. */
+static void
+page_subjects(Call *call)
 {
-	const char *text = query_text(call, name);
-	char *end;
+	const char *after = query_text(call, "after");
 
-	if (text == NULL)
-		return absent;
+	ANSWER_QUERY(call,
+				 "SELECT * FROM schemareg.subjects WHERE subject > $1 "
+				 "AND ($2 IS NULL OR context = $2) "
+				 "AND ($3 IS NULL OR regexp_replace(subject, '^:\\.[^:]*:', '') LIKE $3) "
+				 "AND ($4 IS NULL OR schema_type = $4) AND ($5 IS NULL OR compatibility = $5) "
+				 "AND ($6 IS NULL OR $6 = ANY (owners)) ORDER BY subject LIMIT $7",
+				 arg_text(after != NULL ? after : ""),
+				 arg_text(call->context != NULL ? call->context : query_text(call, "context")),
+				 arg_text(query_text(call, "pattern")), arg_text(query_text(call, "schema_type")),
+				 arg_text(query_text(call, "level")), arg_text(query_text(call, "owner")),
+				 arg_bigint(query_limit(call)));
+}
 
-	int64 count = strtoll(text, &end, 10);
-
-	if (end == text || *end != '\0' || count < 0)
-		refuse(REFUSE_INVALID_ARGUMENT,
-			   psprintf("\"%s\" must be a whole number from 0, not \"%s\"", name, text));
-	return count;
+static void
+list_owners(Call *call)
+{
+	ANSWER_QUERY(call, "SELECT * FROM schemareg.owners ORDER BY pattern, role");
 }
 
 #define AUDIT_AFTER "SELECT * FROM schemareg.audit_log WHERE seq > $1 "
@@ -149,13 +155,12 @@ query_count(const Call *call, const char *name, int64 absent)
 static void
 list_audit(Call *call)
 {
-	int64 limit = query_count(call, "limit", MAX_AUDIT_PAGE);
 	const char *subject = query_text(call, "subject");
 
 	ANSWER_QUERY(call,
 				 subject == NULL ? AUDIT_AFTER "ORDER BY seq LIMIT $2"
 								 : AUDIT_AFTER "AND subject = $3 ORDER BY seq LIMIT $2",
-				 arg_bigint(query_count(call, "after", 0)), arg_bigint(Min(limit, MAX_AUDIT_PAGE)),
+				 arg_bigint(query_count(call, "after", 0)), arg_bigint(query_limit(call)),
 				 arg_text(subject));
 }
 
@@ -205,6 +210,8 @@ const Route governance_routes[] = {
 	 REST_CACHE_NEVER},
 	{"DELETE", "/schemareg/v1/subjects/{subject}/consumers/{consumer}", delete_consumer,
 	 TAKES_NOTHING, REST_CACHE_NEVER},
+	{"GET", "/schemareg/v1/subjects", page_subjects, TAKES_NOTHING, REST_CACHE_NEVER},
+	{"GET", "/schemareg/v1/owners", list_owners, TAKES_NOTHING, REST_CACHE_NEVER},
 	{"GET", "/schemareg/v1/consumers", list_consumers, TAKES_NOTHING, REST_CACHE_NEVER},
 	{"GET", "/schemareg/v1/attention", list_attention, TAKES_NOTHING, REST_CACHE_NEVER},
 	{"GET", "/schemareg/v1/audit", list_audit, TAKES_NOTHING, REST_CACHE_NEVER},

@@ -14,6 +14,9 @@
 #include "registry/registry.h"
 #include "rest/target.h"
 
+/* The most rows in a page of one of our own listings. */
+#define MAX_PAGE_ROWS 1000
+
 typedef struct Call Call;
 
 typedef enum RouteInput
@@ -70,6 +73,12 @@ extern int version_parse(const char *text);
 /* The first value of a query parameter, or NULL. */
 extern const char *query_text(const Call *call, const char *name);
 extern bool query_flag(const Call *call, const char *name);
+
+/* A whole number from 0. */
+extern int64 query_count(const Call *call, const char *name, int64 absent);
+
+/* The parameter "limit", which is at most MAX_PAGE_ROWS. */
+extern int64 query_limit(const Call *call);
 
 /* Every value of a repeatable parameter, as an array of strings. */
 extern Jv *query_values(const Call *call, const char *name);

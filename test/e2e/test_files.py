@@ -105,7 +105,7 @@ def test_a_change_may_span_two_files_and_an_importer_follows_its_import(db):
     ("path", "old", "new", "line", "column"),
     [
         ("proto/shop/money.proto", "int64 amount", "string amount", 7, 3),
-        ("avro/parts/address.avsc", '"string"', '"int"', 5, 5),
+        ("avro/parts/address.avsc", '"string"', '"int"', 6, 7),
         ("json/refund.json", '"$ref": "common/reason.json"', '"type": "integer"', 6, 5),
     ],
 )
@@ -128,8 +128,8 @@ def test_a_break_has_its_place_and_stops_the_whole_set(db, path, old, new, line,
         ("a.proto", MONEY.replace("string currency", "Absent currency"), 8),
         ("a.proto", MONEY.replace("= 2;", "= 1;"), 8),
         ("a.avsc", record("A", a="int").replace('"int"', "int"), 7),
-        ("a.avsc", record("A", a="int", **{"b c": "int"}), 9),
-        ("a.json", closed(a={"type": "whole"}), 7),
+        ("a.avsc", record("A", a="int", **{"b c": "int"}), 10),
+        ("a.json", closed(a={"type": "whole"}), 6),
     ],
 )
 def test_an_invalid_file_is_named_with_its_line(db, path, text, line):
@@ -172,7 +172,7 @@ def test_a_harmed_consumer_is_shown_on_the_line_of_the_shared_file(db):
 
 
 def test_a_set_meets_the_same_gate_as_one_schema(db):
-    db.execute("SELECT set_policy('shop/%', 'require_doc', 'error')")
+    db.execute("SELECT set_policy('shop/%', 'require_doc')")
     assert findings(db, {"shop/money.proto": MONEY}) == []
     assert [line for _, line, _ in findings(db, PROTO)] == [8, 9, 10]
 

@@ -1,10 +1,14 @@
 """The manual names all that users can call or set, its links hold, and its examples run."""
 
 import re
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 from psycopg import errors
+
+from schema_files import write_files
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
@@ -107,3 +111,22 @@ def test_the_readme_shows_the_refusal_of_a_migration(db):
     error, hint = re.findall(r"-- \w+:  (.*)", migration)
     assert caught.value.diag.message_primary == error
     assert caught.value.diag.message_hint.startswith(hint)
+
+
+def test_the_guide_to_schemas_in_git_runs_as_shown(schemareg, tmp_path):
+    _, money, order, push, check, shown, _, generate = examples("ci.md")
+    pull, protoc = generate.splitlines()
+    write_files(tmp_path / "schemas" / "shop", {"money.proto": money, "order.proto": order})
+    schemareg(*shlex.split(push)[1:])
+    write_files(tmp_path / "schemas" / "shop", {"money.proto": money.replace("int64", "string")})
+    assert schemareg(*shlex.split(check)[1:], status=1).startswith(shown)
+    schemareg(*shlex.split(pull)[1:])
+    subprocess.run(shlex.split(protoc), cwd=tmp_path, check=True)
+    assert (tmp_path / "vendor" / "shop" / "money.proto").read_text() == money
+
+
+def test_the_example_of_a_set_of_files_registers_imports_first(db):
+    assert db.rows(examples("files.md")[0]) == [
+        ("money.avsc", "shop.Money", "created"),
+        ("order.avsc", "shop.Order", "created"),
+    ]

@@ -93,14 +93,9 @@ def message_of(topic: str, parts: dict[str, Record], schemas: Schemas) -> Record
     return message
 
 
-def owner_tags(rows: Iterable[Record]) -> list[Record]:
-    contacts: dict[str, dict[str, None]] = defaultdict(dict)
-    for row in rows:
-        contacts[row["role"]] |= {row["contact"]: None} if row["contact"] else {}
-    return [
-        {"name": f"owner:{role}"} | ({"description": ", ".join(ways)} if ways else {})
-        for role, ways in contacts.items()
-    ]
+def owner_tag(role: str, owners: Iterable[Record]) -> Record:
+    ways = sorted({row["contact"] for row in owners if row["role"] == role and row["contact"]})
+    return {"name": f"owner:{role}"} | ({"description": ", ".join(ways)} if ways else {})
 
 
 def receivers(topic: str, rows: Iterable[Record]) -> Iterable[tuple[str, Record]]:
@@ -124,10 +119,10 @@ def receivers(topic: str, rows: Iterable[Record]) -> Iterable[tuple[str, Record]
 def describe_topics(registry: Registry, pattern: str | None) -> Record:
     """The members "channels", "operations" and "components"."""
     topics: dict[str, dict[str, Record]] = defaultdict(dict)
-    for row in registry.own("GET", "subjects", pattern=pattern):
+    for row in registry.subjects(pattern):
         if match := TOPIC_SUBJECT.fullmatch(row["subject"]):
             topics[match[1]][match[2]] = row
-    owners = by_subject(registry.own("GET", "owners"))
+    owners = registry.own("GET", "owners")
     consumers = by_subject(registry.own("GET", "consumers"))
 
     schemas = Schemas(registry)
@@ -141,8 +136,8 @@ def describe_topics(registry: Registry, pattern: str | None) -> Record:
             "address": topic,
             "messages": {topic: {"$ref": f"#/components/messages/{topic}"}},
         }
-        if tags := owner_tags(row for subject in subjects for row in owners[subject]):
-            channels[topic]["tags"] = tags
+        if roles := sorted({role for row in parts.values() for role in row["owners"]}):
+            channels[topic]["tags"] = [owner_tag(role, owners) for role in roles]
         declared = (row for subject in subjects for row in consumers[subject])
         for name, operation in receivers(topic, declared):
             add(operations, name, operation)

@@ -34,6 +34,7 @@ void
 avro_refuse(const Parser *parser, const char *fmt, ...)
 {
 	const Place *place = &parser->place;
+	const char *field = place->field != NULL ? place->field : place->unchecked_field;
 	Bytes where = {0};
 	char problem[4096];
 	va_list args;
@@ -51,8 +52,7 @@ avro_refuse(const Parser *parser, const char *fmt, ...)
 		bytes_printf(&where, "%s %s: ", avro_kind_names[place->type->kind],
 					 avro_quoted(place->type->full_name));
 	if (place->reference == NULL && place->type != NULL)
-		fault_site_in(string_printf("%s.%s", place->type->full_name,
-									place->field != NULL ? place->field : ""));
+		fault_site_in(string_printf("%s.%s", place->type->full_name, field != NULL ? field : ""));
 	host_raise(FAULT_INVALID_SCHEMA, "%s%s", bytes_text(&where), problem);
 }
 
@@ -139,7 +139,9 @@ parse_field(Parser *parser, AvroType *record, AvroField *field, const Jv *json)
 	if (name == NULL)
 		avro_refuse(parser, "field number %d must be an object with a \"name\" that is a string",
 					(int) (field - record->fields) + 1);
+	parser->place.unchecked_field = name->text;
 	avro_check_identifier(parser, "field name", name);
+	parser->place.unchecked_field = NULL;
 
 	size_t names_before = record->index.count;
 

@@ -13,6 +13,7 @@ typedef struct Place
 	const char *reference;
 	const AvroType *type;
 	const char *field;
+	const char *unchecked_field; /* a name that is not yet fit to be said in an error */
 } Place;
 
 /* A type with a check that must wait for the end of the text. */

@@ -141,7 +141,8 @@ proto_key_fields(const Schema *schema, SchemaFields fields, FieldKeys *keys)
 	{
 		const Field *field = fields.items[i].node;
 
-		keys[i] = (FieldKeys){field->full_name, field->parent->full_name};
+		keys[i] =
+			(FieldKeys){name_in(field->parent->full_name, field->name), field->parent->full_name};
 	}
 }
 

@@ -9,6 +9,8 @@ reader:
   routes: |
     GET /schemareg/v1/diff?from=.&to=.other
     GET /schemareg/v1/files
+    GET /schemareg/v1/owners
+    GET /schemareg/v1/subjects
     POST /schemareg/v1/files/review {"files": {"new.avsc": "\"int\""}}
     GET /schemareg/v1/subjects/s/versions/1/fields
     GET /schemareg/v1/subjects/s/versions/1/source
