@@ -54,9 +54,8 @@ def pull(registry: Registry, folder: Path, pattern: str | None) -> int:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(data)
             written += 1
-            click.echo(
-                printable(f"{folder / row['path']}: {row['subject']} version {row['version']}")
-            )
+            origin = f"{row['subject']} version {row['version']}" if row["subject"] else "built in"
+            click.echo(printable(f"{folder / row['path']}: {origin}"))
         for other in row["displaces"] or ():
             say(
                 f"Warning: {row['path']} holds version {row['version']} of {row['subject']}, "

@@ -280,7 +280,7 @@ link_import(Linker *linker, SchemaFile *importer, Link *link)
 												: link->file->import_path;
 		return;
 	}
-	if (import->is_builtin)
+	if (import->builtin != NULL)
 		return;
 
 	link_in_registry(linker, importer, link);

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "backend/call.h"
 #include "backend/operation.h"
 #include "catalog/source.h"
@@ -19,7 +21,8 @@ PG_FUNCTION_INFO_V1(schemareg_get_files);
 typedef struct Slot
 {
 	const char *path;
-	List *versions; /* that want the path */
+	List *versions;	 /* that want the path */
+	Content builtin; /* if there are none */
 } Slot;
 
 typedef struct Folder
@@ -55,16 +58,11 @@ path_of_import(const char *importer, const char *name, const Version *target)
 	return path != NULL && path[0] != '\0' ? path : path_of_subject(target);
 }
 
-static void
-place(Folder *folder, const char *path, Version *version)
+static Slot *
+slot_at(Folder *folder, const char *path)
 {
-	const char *key = psprintf(INT64_FORMAT " %s", version->key, path);
 	Slot *slot = map_get_text(&folder->by_path, path);
 
-	host_check();
-	if (map_get_text(&folder->placed, key) != NULL)
-		return;
-	map_put_text(&folder->placed, key, version);
 	if (slot == NULL)
 	{
 		slot = palloc0(sizeof(Slot));
@@ -72,6 +70,21 @@ place(Folder *folder, const char *path, Version *version)
 		map_put_text(&folder->by_path, path, slot);
 		folder->slots = lappend(folder->slots, slot);
 	}
+	return slot;
+}
+
+static void
+place(Folder *folder, const char *path, Version *version)
+{
+	const char *key = psprintf(INT64_FORMAT " %s", version->key, path);
+
+	host_check();
+	if (map_get_text(&folder->placed, key) != NULL)
+		return;
+	map_put_text(&folder->placed, key, version);
+
+	Slot *slot = slot_at(folder, path);
+
 	slot->versions = lappend(slot->versions, version);
 
 	Versions targets = store_targets(version);
@@ -84,6 +97,32 @@ place(Folder *folder, const char *path, Version *version)
 		map_put_text(&folder->imported, targets.items[i]->subject, imported);
 		place(folder, imported, targets.items[i]);
 	}
+}
+
+/* Built-in imports that a code generator would miss, where no subject stands for them. */
+static void
+place_builtins(Folder *folder, const FileFormat *format, const char *path, const char *text)
+{
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg outline", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Outline outline = outline_make(format, path, text);
+
+	MemoryContextSwitchTo(caller);
+	for (int i = 0; i < outline.nimports; i++)
+	{
+		const OutlineImport *import = &outline.imports[i];
+
+		if (import->builtin == NULL || import->comes_with_tools ||
+			map_get_text(&folder->by_path, import->path) != NULL)
+			continue;
+
+		Slot *slot = slot_at(folder, pstrdup(import->path));
+
+		slot->builtin = (Content){format->format, import->builtin};
+		place_builtins(folder, format, slot->path, import->builtin);
+	}
+	MemoryContextDelete(scratch);
 }
 
 static int
@@ -126,6 +165,13 @@ displaced_by(const Version *chosen, List *versions)
 static void
 add_row(const Slot *slot, ResultSet *result)
 {
+	if (slot->versions == NIL)
+	{
+		RESULT_ROW(result, arg_text(slot->path), arg_text(NULL), arg_nonzero(0), arg_nonzero(0),
+				   arg_text(slot->builtin.format->name), arg_text(slot->builtin.text),
+				   arg_json(NULL));
+		return;
+	}
 	list_sort(slot->versions, newest_first);
 
 	const Version *chosen = linitial(slot->versions);
@@ -161,6 +207,19 @@ files_list(const char *context, const char *pattern, ResultSet *result)
 		if (path == NULL)
 			path = map_get_text(&folder.imported, version->subject);
 		place(&folder, path != NULL ? path : path_of_subject(version), version);
+	}
+	for (int i = list_length(folder.slots) - 1; i >= 0; i--)
+	{
+		const Slot *slot = list_nth(folder.slots, i);
+
+		foreach (cell, slot->versions)
+		{
+			const Content *content = &((const Version *) lfirst(cell))->content;
+			const FileFormat *format = file_format_of(content->format);
+
+			if (format->paths_start_at_root)
+				place_builtins(&folder, format, slot->path, content->text);
+		}
 	}
 	list_sort(folder.slots, by_path);
 	foreach (cell, folder.slots)

@@ -224,21 +224,23 @@ static void
 add_breaks(const Findings *breaks, AlignedFields reader, HarmSet *harms)
 {
 	Map unchanged = {0};
-	bool broken = false;
+	const char *broken = NULL; /* the path of the last break */
 
 	for (int i = 0; breaks->count > 0 && i < reader.count; i++)
 		if (reader.items[i].partner != NULL && !is_retyped(&reader.items[i]))
 			map_put_text(&unchanged, reader.items[i].field->path, breaks);
 
-	/* An echo comes after its cause. */
+	/* An echo comes after its cause, and adds nothing where the cause lies under it. */
 	for (int i = 0; i < breaks->count; i++)
 	{
 		const Finding *item = &breaks->items[i];
 		const char *effect = effect_of_break(item, reader);
 
-		if (effect == NULL || (!broken && is_echo(item, &unchanged)))
+		if (effect == NULL || (is_echo(item, &unchanged) &&
+							   (broken == NULL || path_is_within(broken, field_path(item->path)))))
 			continue;
-		broken = broken || strcmp(effect, "breaks") == 0;
+		if (strcmp(effect, "breaks") == 0)
+			broken = item->path;
 		add_harm(harms, field_path(item->path), effect, item->message);
 	}
 }

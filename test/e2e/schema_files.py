@@ -34,7 +34,7 @@ message Order {
 
 
 def record(name, /, **types):
-    """Its first field is on line 5, and each further one four lines below."""
+    """Its first field's name is on line 6, and each further one four lines below."""
     fields = [{"name": field, "type": type} for field, type in types.items()]
     return json.dumps({"type": "record", "name": name, "fields": fields}, indent=2)
 

@@ -55,10 +55,10 @@ def test_a_finding_is_printed_at_its_line_with_an_example(schemareg, tmp_path):
     schemareg("push")
     write_files(tmp_path, {"a.avsc": record("A", n="int")})
     first, example, *_ = schemareg("check", status=1).splitlines()
-    assert first.startswith('a.avsc:5: error: Field "n" ')
+    assert first.startswith('a.avsc:6: error: Field "n" ')
     assert example.startswith('    example: {"n": ')
     answer = schemareg.json("check", status=1)
-    assert (answer["passed"], answer["findings"][0]["line"]) == (False, 5)
+    assert (answer["passed"], answer["findings"][0]["line"]) == (False, 6)
 
 
 def test_strict_fails_on_a_warning_and_a_dry_run_stores_nothing(schemareg, http_db, tmp_path):

@@ -41,7 +41,9 @@ def test_a_repository_comes_back_as_it_went_in(schemareg, repositories, tmp_path
     assert f"{len(files)} new." in schemareg("check", "in")
     schemareg("push", "in")
     schemareg("pull", "out")
-    assert read_files(tmp_path / "out") == files
+    pulled = read_files(tmp_path / "out")
+    assert {path: pulled[path] for path in files} == files
+    assert all(path.startswith("google/type/") for path in pulled.keys() - files.keys())
     if protos := [path for path in files if path.endswith(".proto")]:
         compile = ["protoc", "-I.", "-I/usr/include", "-o/dev/null", *protos]
         subprocess.run(compile, cwd=tmp_path / "out", check=True)

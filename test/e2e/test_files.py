@@ -172,16 +172,26 @@ def test_a_harmed_consumer_is_shown_on_the_line_of_the_shared_file(db):
 
 
 def test_a_set_meets_the_same_gate_as_one_schema(db):
-    db.execute("SELECT set_policy('shop/%', 'require_doc')")
-    assert findings(db, {"shop/money.proto": MONEY}) == []
-    assert [line for _, line, _ in findings(db, PROTO)] == [8, 9, 10]
+    db.execute("SELECT set_policy('shop/%', 'no_float_money')")
+    assert findings(db, PROTO) == []
+    floating = {"shop/money.proto": MONEY.replace("int64", "float")}
+    assert findings(db, floating) == [("shop/money.proto", 7, "no_float_money")]
 
     db.execute(
-        "SELECT drop_policy('shop/%', 'require_doc'), set_mode('shop/order.proto', 'READONLY')"
+        "SELECT set_mode('shop/order.proto', 'READONLY')"
     )
     with pytest.raises(errors.ObjectNotInPrerequisiteState):
         register(db, PROTO)
     assert db.rows("SELECT FROM subject_versions") == []
+
+
+def test_a_comment_counts_for_the_rule_that_reads_docs(db):
+    db.execute("SELECT set_policy('shop/%', 'deprecate_before_remove')")
+    without = {"shop/money.proto": MONEY.replace("string currency = 2;", "reserved 2;")}
+    register(db, {"shop/money.proto": MONEY})
+    assert [rule for *_, rule in findings(db, without)] == ["deprecate_before_remove"]
+    register(db, {"shop/money.proto": MONEY.replace("ISO 4217.", "DEPRECATED")})
+    assert findings(db, without) == []
 
 
 def test_another_teams_file_may_be_in_the_set_while_it_stays_as_it_is(db):

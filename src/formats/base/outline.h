@@ -26,8 +26,9 @@ typedef struct OutlineImport
 	const char *names[2];  /* the better first; either may be NULL */
 	const char *path;
 	bool prefers_path;
-	bool is_optional; /* the schema may parse without it */
-	bool is_builtin;  /* the format has a copy, which only another file replaces */
+	bool is_optional;	   /* the schema may parse without it */
+	const char *builtin;   /* the format's own copy, which only another file replaces; or NULL */
+	bool comes_with_tools; /* code generators have a copy too */
 	TextPlace place;
 } OutlineImport;
 

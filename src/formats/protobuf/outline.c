@@ -12,6 +12,9 @@
 #include "formats/protobuf/comments.h"
 #include "formats/protobuf/parser.h"
 
+/* The folder of the files that protoc comes with. */
+#define OF_PROTOC "google/protobuf/"
+
 typedef struct Walk
 {
 	Outline *outline;
@@ -90,13 +93,13 @@ outline_body(Walk *walk, const Message *message, const char *scope, bool is_top)
 	}
 }
 
-static bool
-is_builtin(const char *path)
+static const char *
+builtin_text(const char *path)
 {
 	for (const BuiltinImport *builtin = proto_builtin_imports; builtin->path != NULL; builtin++)
 		if (strcmp(builtin->path, path) == 0)
-			return true;
-	return false;
+			return builtin->text;
+	return NULL;
 }
 
 static void
@@ -121,7 +124,8 @@ proto_outline(const char *path, const char *text, Outline *outline)
 			.path = import->path,
 			.prefers_path = true,
 			.is_optional = import->kind == IMPORT_WEAK,
-			.is_builtin = is_builtin(import->path),
+			.builtin = builtin_text(import->path),
+			.comes_with_tools = strncmp(import->path, OF_PROTOC, strlen(OF_PROTOC)) == 0,
 			.place = text_place(import->place),
 		};
 	}
