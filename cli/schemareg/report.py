@@ -40,10 +40,9 @@ def details(finding: Record) -> Iterator[str]:
     """The lines under a finding."""
     if finding.get("consumer"):
         yield f"consumer: {finding['consumer']} (of {finding['subject']})"
-    if finding.get("example") is not None:
-        example = finding["example"]
-        text = example if isinstance(example, str) else json.dumps(example, ensure_ascii=False)
-        yield f"example: {text}"
+    if example := finding.get("example"):
+        yield f"example: {json.dumps(example['value'], ensure_ascii=False)}"
+        yield f"  {example['detail']}"
     for place in finding.get("related") or ():
         yield f"see also: {place['file']}:{place['line']}"
     if finding.get("hint"):

@@ -123,11 +123,20 @@ compare_partners(AlignedFields fields)
 	}
 }
 
+void
+fields_mark_deprecated(AlignedFields fields)
+{
+	Map docs = {0};
+
+	for (AlignedField *item = fields.items; item < fields.items + fields.count; item++)
+		item->deprecated = item->field->deprecated ||
+						   (item->field->doc != NULL && says_deprecated(&docs, item->field->doc));
+}
+
 AlignedFields
 fields_of(const Schema *schema)
 {
 	SchemaFields fields = {0};
-	Map docs = {0};
 
 	schema->format->list_fields(schema, &fields);
 
@@ -139,8 +148,6 @@ fields_of(const Schema *schema)
 		AlignedField *earlier = i > 0 ? item - 1 : NULL;
 
 		item->field = &fields.items[i];
-		item->deprecated = item->field->deprecated ||
-						   (item->field->doc != NULL && says_deprecated(&docs, item->field->doc));
 		while (earlier != NULL && earlier->field->depth >= item->field->depth)
 		{
 			item->position = earlier->position + 1;
@@ -148,6 +155,7 @@ fields_of(const Schema *schema)
 		}
 		item->parent = earlier;
 	}
+	fields_mark_deprecated(result);
 	return result;
 }
 

@@ -48,6 +48,9 @@ typedef struct Alignment
 /* One schema's fields with their parents, and no partners. */
 extern AlignedFields fields_of(const Schema *schema);
 
+/* Call it again if docs are added. */
+extern void fields_mark_deprecated(AlignedFields fields);
+
 /*
  * Partners have one number or, without numbers, one name or an alias on the
  * "after" side.  Their parents are partners too, unless their type has moved to or

@@ -101,6 +101,7 @@ fields_with_comments(const Schema *schema, const char *source, Versions targets)
 	wanted.nkeys_left = wanted.by_key.count;
 	read_source(&wanted, source);
 	read_imports(&wanted, targets);
+	fields_mark_deprecated(fields);
 	return fields;
 }
 
