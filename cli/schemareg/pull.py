@@ -13,7 +13,7 @@ def place_in(folder: Path, row: Record) -> Path:
     """The path is a registry user's text, and the folder may hold links that lead out of it."""
     # This reading knows both separators, and drives.
     path = PureWindowsPath(row["path"])
-    target = (folder / row["path"]).resolve()
+    target: Path = (folder / row["path"]).resolve()
     whose = f"the path {shown(row['path'])} of subject {shown(row['subject'])}"
     if path.anchor or ".." in path.parts or folder not in target.parents:
         raise Failure(f"nothing was written, since {whose} leads out of {folder}")

@@ -13,7 +13,7 @@ from schemareg.terminal import counted, printable
 
 COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
-GITHUB_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+GITHUB_ESCAPES: dict[str, str | int | None] = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 # The registry's actions, as a summary words them.
 ACTIONS = {
     "created": "new",

@@ -177,9 +177,7 @@ def test_a_set_meets_the_same_gate_as_one_schema(db):
     floating = {"shop/money.proto": MONEY.replace("int64", "float")}
     assert findings(db, floating) == [("shop/money.proto", 7, "no_float_money")]
 
-    db.execute(
-        "SELECT set_mode('shop/order.proto', 'READONLY')"
-    )
+    db.execute("SELECT set_mode('shop/order.proto', 'READONLY')")
     with pytest.raises(errors.ObjectNotInPrerequisiteState):
         register(db, PROTO)
     assert db.rows("SELECT FROM subject_versions") == []
