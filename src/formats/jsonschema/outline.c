@@ -80,7 +80,9 @@ note_reference(Walk *walk, const Step *step, Jv *reference, TextPlace place)
 	const char *document = string_copy(text, strcspn(text, "#"));
 	const char *uri = js_uri_resolve(step->resource->uri, document);
 	Bytes decoded = js_uri_fragment(string_printf("#%s", document));
-	const char *path = is_absolute(document) ? NULL : bytes_text(&decoded);
+	const char *unescaped = bytes_text(&decoded);
+	bool is_text = utf8_valid_length(unescaped, strlen(unescaped)) == decoded.length;
+	const char *path = is_text && !is_absolute(document) ? unescaped : NULL;
 	const char *file = path != NULL ? path_beside(walk->path, path) : NULL;
 
 	budget_spend(&walk->outline->budget, (int64_t) (strlen(uri) + strlen(walk->path)));

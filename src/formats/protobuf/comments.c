@@ -26,6 +26,13 @@ is_blank(char c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* As the lexer counts lines. */
+static bool
+ends_line(const char *at)
+{
+	return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
 /* Add one line, without the run of "marker" and the one space that it starts with. */
 static void
 add_line(Bytes *comment, const char *start, const char *end, char marker)
@@ -59,10 +66,12 @@ add_comment(Bytes *comment, const char *at)
 
 	for (at += 2; at < end;)
 	{
-		const char *stop = memchr(at, '\n', end - at);
+		const char *stop = at;
 
-		add_line(comment, at, stop != NULL ? stop : end, '*');
-		at = stop != NULL ? stop + 1 : end;
+		while (stop < end && !ends_line(stop))
+			stop++;
+		add_line(comment, at, stop, '*');
+		at = stop + 1;
 	}
 	return end + 2;
 }
@@ -79,7 +88,7 @@ read_gap(const char *at, const char *end)
 	{
 		if (*at != '/')
 		{
-			line_ends += *at++ == '\n';
+			line_ends += ends_line(at++);
 			on_first_line = on_first_line && line_ends == 0;
 			continue;
 		}
