@@ -192,6 +192,19 @@ def test_a_comment_counts_for_the_rule_that_reads_docs(db):
     assert findings(db, without) == []
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_comments_are_docs_however_lines_end(db, line_end):
+    text = MONEY.replace("// In cents.", "/* In\n   * cents. */").replace("\n", line_end)
+    register(db, {"a.proto": text})
+    assert db.column("SELECT doc FROM fields") == ["In\ncents.", "ISO 4217."]
+
+
+@pytest.mark.parametrize("escape", ["%89", "%00"])
+def test_a_reference_whose_escapes_are_not_text_names_no_file(db, escape):
+    files = {"a.json": closed(a={"$ref": f"b.json{escape}"}), "b.json": closed()}
+    assert [rule for *_, rule in findings(db, files)] == ["missing_import"]
+
+
 def test_another_teams_file_may_be_in_the_set_while_it_stays_as_it_is(db):
     register(db, {"shop/money.proto": MONEY})
     db.execute("SELECT grant_subjects('shop/money%%', %s)", [db.create_role("schemareg_writer")])

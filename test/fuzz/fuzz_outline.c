@@ -42,7 +42,7 @@ outline_file(void *arg)
 		expect_utf8(outline.definitions[i].name);
 	for (int i = 0; i < outline.nkeys; i++)
 	{
-		const Declaration *declaration = outline_nearest(&outline, outline.keys[i]);
+		const Declaration *declaration = map_get_text(&outline.declarations, outline.keys[i]);
 
 		expect_utf8(declaration->comment);
 		expect_in_text(file, declaration->place);
@@ -58,7 +58,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	Fault fault;
 
 	/* A file is a value of type text. */
-	for (size_t i = 0; i < lengthof(paths) && utf8_valid_length(text, size) == size; i++)
+	for (size_t i = 0;
+		 i < sizeof(paths) / sizeof(paths[0]) && utf8_valid_length(text, size) == size; i++)
 		if (!host_try(outline_file, &(File){paths[i], text}, &fault))
 			expect_utf8(fault.message);
 	host_release(mark);

@@ -12,7 +12,7 @@ SELECT schemareg.register('orders-value', :'v2', reason => 'add a note');
 SELECT schemareg.register('orders-value', :'v1');
 SELECT schemareg.register('copies-value', :'v2');
 SELECT subject, version, id, schema_type FROM schemareg.subject_versions ORDER BY 1, 2;
-SELECT * FROM schemareg.subjects ORDER BY subject;
+SELECT subject, compatibility, mode, latest_version, versions, context FROM schemareg.subjects ORDER BY subject;
 SELECT path, type, nullable, default_value FROM schemareg.fields WHERE subject = 'copies-value';
 
 -- A function and a plain INSERT are refused alike.
