@@ -13,6 +13,7 @@
 #include "utils/syscache.h"
 
 #include "backend/changes.h"
+#include "backend/json_text.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "catalog/arguments.h"
@@ -209,8 +210,11 @@ deserialize_row(FunctionCallInfo fcinfo, MappingKey key, const char *context)
 						   : NULL;
 	const Mapping *mapping =
 		mapping_for(fcinfo->flinfo, key, message.context, message.writer, name);
-	const Jv *value = format->decode(message.writer, NULL, framed.payload, framed.length);
+	const Jv *value =
+		format->payload_is_json ? json_text_try_parse(framed.payload, framed.length) : NULL;
 
+	if (value == NULL)
+		value = format->decode(message.writer, NULL, framed.payload, framed.length);
 	if (mapping->event_row != NULL)
 		value = jv_get(value, mapping->event_row->key);
 	if (value == NULL || value->kind == JV_NULL)
