@@ -60,10 +60,9 @@ def diff_folder(
             entries[-1]["action"] = row["action"]
     if review["files"]:
         ours = {row["subject"] for row in review["files"]}
-        stored = registry.own("GET", "subjects", pattern=pattern)
         entries += [
             entry(row["subject"], f"version {row['latest_version']}", None, [])
-            for row in stored
+            for row in registry.subjects(pattern)
             if row["subject"] not in ours
         ]
     return sorted(entries, key=lambda each: each["subject"] or ""), review

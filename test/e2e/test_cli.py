@@ -176,6 +176,15 @@ def test_diff_compares_a_folder_two_versions_and_two_contexts(schemareg, tmp_pat
     assert "  - net: bool" in schemareg("diff", "shop/money.proto", "2", "1")
 
 
+def test_diff_holds_a_folder_against_every_subject_of_its_own_context(schemareg, http_db, tmp_path):
+    stored = [f"s{n:04}" for n in range(1001)]
+    query = "SELECT schemareg.register(name, '\"int\"') FROM unnest(%s::text[]) name"
+    http_db.execute(query, [[*stored, ":.staging:other"]])
+    write_files(tmp_path, {"a.proto": MONEY})
+    listed = [each["subject"] for each in schemareg.json("diff")["subjects"]]
+    assert listed == ["a.proto", *stored]
+
+
 def test_it_logs_in_with_a_password_or_a_token(new_cluster, tmp_path):
     cluster = new_cluster().serve({"schemareg.http_anonymous_role": ""})
     db = cluster.database()
