@@ -34,12 +34,6 @@ CREATE FUNCTION schemareg.schema_fields(id integer, context text DEFAULT '.')
     AS 'MODULE_PATHNAME', 'schemareg_schema_fields' LANGUAGE c STABLE ROWS 20;
 COMMENT ON FUNCTION schemareg.schema_fields IS 'The fields of one schema, at every depth';
 
-CREATE VIEW schemareg.fields AS
-SELECT v.subject, v.version, f.*, v.id
-FROM schemareg.versions v, LATERAL schemareg.schema_fields(v.id, v.context) f
-WHERE v.state = 'live';
-COMMENT ON VIEW schemareg.fields IS 'The fields of every live version';
-
 CREATE VIEW schemareg.compatibility_changes AS
 SELECT at, actor, subject, old_level, new_level, reason,
        (after ->> 'expires_at')::timestamptz AS expires_at, alert, front, seq

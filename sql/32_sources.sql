@@ -30,3 +30,4 @@ CREATE OR REPLACE VIEW schemareg.fields AS
 SELECT v.subject, v.version, f.*, v.id
 FROM schemareg.versions v, LATERAL schemareg.version_fields(v.subject, v.version) f
 WHERE v.state = 'live';
+COMMENT ON VIEW schemareg.fields IS 'The fields of every live version';

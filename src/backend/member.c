@@ -161,3 +161,19 @@ set_text_or_null(Jv *object, const char *key, const char *text)
 {
 	jv_set(object, key, text != NULL ? jv_string(text) : jv_null());
 }
+
+const char *
+member_unknown(const Jv *object, const char *const *known)
+{
+	for (int i = 0; object != NULL && i < object->count; i++)
+	{
+		const char *key = object->members[i].key;
+		const char *const *name = known;
+
+		while (*name != NULL && strcmp(*name, key) != 0)
+			name++;
+		if (*name == NULL)
+			return key;
+	}
+	return NULL;
+}

@@ -20,6 +20,9 @@ extern bool member_bool(const Jv *object, const char *key, bool absent);
 extern Jv *member_set(const Jv *object, const char *key);
 extern Jv *member_map(const Jv *object, const char *key);
 
+/* The first key that is not among "known", which ends in NULL; or else NULL. */
+extern const char *member_unknown(const Jv *object, const char *const *known);
+
 /* Whether a text is NULL or only white space. */
 extern bool text_is_blank(const char *text);
 

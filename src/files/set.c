@@ -201,17 +201,14 @@ path_from_root(const char *path, const char *root)
 static void
 check_members(const Jv *given)
 {
-	for (int i = 0; given != NULL && i < given->count; i++)
-	{
-		const char *key = given->members[i].key;
+	const char *key =
+		member_unknown(given, (const char *const[]){"path", "text", "root", "subjects", NULL});
 
-		if (strcmp(key, "path") != 0 && strcmp(key, "text") != 0 && strcmp(key, "root") != 0 &&
-			strcmp(key, "subjects") != 0)
-			refuse(REFUSE_INVALID_ARGUMENT,
-				   psprintf("unknown member \"%s\": a file takes \"path\", \"text\", \"root\" and "
-							"\"subjects\"",
-							key));
-	}
+	if (key != NULL)
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   psprintf("unknown member \"%s\": a file takes \"path\", \"text\", \"root\" and "
+						"\"subjects\"",
+						key));
 }
 
 static const Jv *

@@ -8,6 +8,7 @@
 
 #include "catalog/parse.h"
 #include "governance/reader_harms.h"
+#include "review/counterexamples.h"
 #include "review/field_names.h"
 #include "review/repeats.h"
 
@@ -55,17 +56,6 @@ find_missing_fields(const Alignment *alignment, HarmSet *harms)
 								  ? repeats_json(&harms->repeats, field->default_value)
 								  : "no value"));
 	}
-}
-
-/* A finding about the items of an array or the values of a map is about that field. */
-static const char *
-field_path(const char *path)
-{
-	size_t length = strlen(path);
-
-	while (length > 0 && strchr("[]{}", path[length - 1]) != NULL)
-		length--;
-	return pnstrdup(path, length);
 }
 
 static bool
@@ -174,7 +164,7 @@ find_misreadings(const Schema *reader, const Schema *writer, const Alignment *al
 	reader->format->review(reader, schema_history_of(&writer, 1), &warnings);
 	for (int i = 0; i < warnings.count; i++)
 		if (warnings.items[i].version != 0)
-			map_put_text(&suspects, field_path(warnings.items[i].path), alignment);
+			map_put_text(&suspects, path_of_field(warnings.items[i].path), alignment);
 
 	for (int i = 0; warnings.count > 0 && i < alignment->after.count; i++)
 	{
@@ -217,7 +207,7 @@ static bool
 is_echo(const Finding *finding, const Map *unchanged)
 {
 	return strcmp(finding->rule, "field_named_type_changed") == 0 &&
-		   map_get_text(unchanged, field_path(finding->path)) != NULL;
+		   map_get_text(unchanged, path_of_field(finding->path)) != NULL;
 }
 
 static void
@@ -236,12 +226,13 @@ add_breaks(const Findings *breaks, AlignedFields reader, HarmSet *harms)
 		const Finding *item = &breaks->items[i];
 		const char *effect = effect_of_break(item, reader);
 
-		if (effect == NULL || (is_echo(item, &unchanged) &&
-							   (broken == NULL || path_is_within(broken, field_path(item->path)))))
+		if (effect == NULL ||
+			(is_echo(item, &unchanged) &&
+			 (broken == NULL || path_is_within(broken, path_of_field(item->path)))))
 			continue;
 		if (strcmp(effect, "breaks") == 0)
 			broken = item->path;
-		add_harm(harms, field_path(item->path), effect, item->message);
+		add_harm(harms, path_of_field(item->path), effect, item->message);
 	}
 }
 

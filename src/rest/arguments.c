@@ -22,10 +22,16 @@ path_text(const Call *call, const char *name)
 	return call->target.segments[position];
 }
 
+const char *
+path_context(const Call *call)
+{
+	return call->context != NULL ? call->context : DEFAULT_CONTEXT;
+}
+
 Subject
 path_scope(const Call *call)
 {
-	const char *context = call->context != NULL ? call->context : DEFAULT_CONTEXT;
+	const char *context = path_context(call);
 	const char *text = path_text(call, "subject");
 
 	return text != NULL ? subject_parse_in(context, text) : subject_of(context, "");

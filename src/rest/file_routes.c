@@ -18,29 +18,17 @@ typedef struct Listing
 	const Outcome *outcome;
 } Listing;
 
-static const char *
-context_of(const Call *call)
-{
-	return call->context != NULL ? call->context : DEFAULT_CONTEXT;
-}
-
 /* A misspelt "dry_run" would otherwise register. */
 static SchemaFiles *
 review_body(const Call *call, const char *const *members, const char *listed)
 {
-	for (int i = 0; i < call->body->count; i++)
-	{
-		const char *key = call->body->members[i].key;
-		const char *const *member = members;
+	const char *key = member_unknown(call->body, members);
 
-		while (*member != NULL && strcmp(*member, key) != 0)
-			member++;
-		if (*member == NULL)
-			refuse(REFUSE_INVALID_ARGUMENT,
-				   psprintf("unknown member \"%s\": the body takes %s", key, listed));
-	}
+	if (key != NULL)
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   psprintf("unknown member \"%s\": the body takes %s", key, listed));
 
-	SchemaFiles *set = file_set_read(jv_get(call->body, "files"), context_of(call));
+	SchemaFiles *set = file_set_read(jv_get(call->body, "files"), path_context(call));
 
 	set->with_changes = member_bool(call->body, "diff", false);
 	file_set_review(set);
@@ -129,7 +117,8 @@ register_files(Call *call)
 static void
 get_files(Call *call)
 {
-	files_list(context_of(call), query_text(call, "pattern"), answer_rows_begin(call, "get_files"));
+	files_list(path_context(call), query_text(call, "pattern"),
+			   answer_rows_begin(call, "get_files"));
 	answer_list_end(call);
 }
 

@@ -72,15 +72,13 @@ list_consumers(Call *call)
 static void
 check_members(const Call *call, const char *first, const char *second)
 {
-	for (int i = 0; i < call->body->count; i++)
-	{
-		const char *key = call->body->members[i].key;
+	const char *key =
+		member_unknown(call->body, (const char *const[]){first, second, "reason", NULL});
 
-		if (strcmp(key, first) != 0 && strcmp(key, second) != 0 && strcmp(key, "reason") != 0)
-			refuse(REFUSE_INVALID_ARGUMENT,
-				   psprintf("unknown member \"%s\": the body takes \"%s\", \"%s\" and \"reason\"",
-							key, first, second));
-	}
+	if (key != NULL)
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   psprintf("unknown member \"%s\": the body takes \"%s\", \"%s\" and \"reason\"", key,
+						first, second));
 	operation_set_reason(member_text(call->body, "reason"));
 }
 

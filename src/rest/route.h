@@ -60,6 +60,9 @@ extern const Route file_routes[];
 /* The decoded segment that stands for {name}, or NULL if the route has none. */
 extern const char *path_text(const Call *call, const char *name);
 
+/* The prefix's context, or else the default one. */
+extern const char *path_context(const Call *call);
+
 /* {subject} in the prefix's context, after following an alias. */
 extern Subject path_subject(const Call *call);
 

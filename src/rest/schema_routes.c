@@ -12,8 +12,8 @@ require_id(const Call *call)
 {
 	const char *id_text = path_text(call, "id");
 	const char *subject_text = query_text(call, "subject");
-	Subject subject = subject_parse_in(call->context != NULL ? call->context : DEFAULT_CONTEXT,
-									   subject_text != NULL ? subject_text : "");
+	Subject subject =
+		subject_parse_in(path_context(call), subject_text != NULL ? subject_text : "");
 	Version *version = NULL;
 	int id;
 

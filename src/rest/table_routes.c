@@ -81,16 +81,14 @@ static void
 put_binding(Call *call)
 {
 	const Jv *body = call->body;
-	Jv *unknown = object_merge(body, NULL);
-	const char *const members[] = {"subject", "style",	   "schema_type",
-								   "options", "on_change", "reason"};
+	const char *const members[] = {"subject",	"style",  "schema_type", "options",
+								   "on_change", "reason", NULL};
+	const char *key = member_unknown(body, members);
 
-	for (size_t i = 0; i < lengthof(members); i++)
-		jv_remove(unknown, members[i]);
-	if (unknown->count > 0)
-		refuse(REFUSE_INVALID_ARGUMENT,
-			   psprintf("unknown member \"%s\": the body takes the arguments of bind_table()",
-						unknown->members[0].key));
+	if (key != NULL)
+		refuse(
+			REFUSE_INVALID_ARGUMENT,
+			psprintf("unknown member \"%s\": the body takes the arguments of bind_table()", key));
 
 	Rows bound =
 		QUERY("SELECT schemareg.bind_table($1, $2, coalesce($3, 'row'), "

@@ -69,18 +69,14 @@ row_options(const Jv *options)
 	const char *name = member_text(options, "name");
 	const char *space = member_text(options, "namespace");
 	Jv *kept = jv_object();
+	const char *key = member_unknown(
+		options, (const char *const[]){"name", "namespace", "literals", "subject", NULL});
 
-	for (int i = 0; i < options->count; i++)
-	{
-		const char *key = options->members[i].key;
-
-		if (strcmp(key, "name") != 0 && strcmp(key, "namespace") != 0 &&
-			strcmp(key, "literals") != 0 && strcmp(key, "subject") != 0)
-			refuse(REFUSE_INVALID_ARGUMENT,
-				   psprintf("unknown option \"%s\": the style row takes \"name\", \"namespace\", "
-							"\"literals\" and \"subject\"",
-							key));
-	}
+	if (key != NULL)
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   psprintf("unknown option \"%s\": the style row takes \"name\", \"namespace\", "
+						"\"literals\" and \"subject\"",
+						key));
 	if (name != NULL && !is_identifier(name))
 		refuse(
 			REFUSE_INVALID_ARGUMENT,

@@ -26,13 +26,6 @@ is_blank(char c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-/* As the lexer counts lines. */
-static bool
-ends_line(const char *at)
-{
-	return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-}
-
 /* Add one line, without the run of "marker" and the one space that it starts with. */
 static void
 add_line(Bytes *comment, const char *start, const char *end, char marker)
@@ -68,7 +61,7 @@ add_comment(Bytes *comment, const char *at)
 	{
 		const char *stop = at;
 
-		while (stop < end && !ends_line(stop))
+		while (stop < end && !lexer_ends_line(stop))
 			stop++;
 		add_line(comment, at, stop, '*');
 		at = stop + 1;
@@ -88,7 +81,7 @@ read_gap(const char *at, const char *end)
 	{
 		if (*at != '/')
 		{
-			line_ends += ends_line(at++);
+			line_ends += lexer_ends_line(at++);
 			on_first_line = on_first_line && line_ends == 0;
 			continue;
 		}

@@ -42,6 +42,12 @@ lexer_is_word(const char *text, size_t length)
 	return length > 0 && word_length(text) == length;
 }
 
+bool
+lexer_ends_line(const char *at)
+{
+	return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
 /*
  * Move on by some bytes.  Columns count characters.
  */
@@ -52,7 +58,7 @@ advance(Lexer *lexer, size_t length)
 	{
 		char c = *lexer->token;
 
-		if (c == '\n' || (c == '\r' && lexer->token[1] != '\n'))
+		if (lexer_ends_line(lexer->token))
 		{
 			lexer->place.line++;
 			lexer->place.column = 1;

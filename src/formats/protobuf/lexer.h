@@ -47,4 +47,7 @@ extern int lexer_integer(Lexer *lexer, const char *wanted);
 /* Whether the text would be read as one word. */
 extern bool lexer_is_word(const char *text, size_t length);
 
+/* Whether this byte is the last of a line's end: LF, CRLF or CR. */
+extern bool lexer_ends_line(const char *at);
+
 #endif
