@@ -13,9 +13,10 @@ dependencies:
   - pytest-xdist
   - pyyaml
   - ruff>=0.16,<0.17
-  # What cli/pyproject.toml names, and the types of one.
+  # To install the command.
   - hatchling
   - pip
+  # What cli/pyproject.toml names, and the types of one.
   - click>=8.2,<9
   - httpx>=0.28,<1
   - pathspec>=1,<2
