@@ -1,6 +1,11 @@
 /*
  * reader_harms.c
  *	  What a writer's schema does to a reader of one version, by path.
+ *
+ * The search for counterexamples says what the reader's library does.  The lists of
+ * fields add what no decoder can see: that a value is another field's, or in another
+ * unit.  Confluent's rules refuse much that harms nobody, so they speak only where
+ * the search could not finish.
  */
 #include "postgres.h"
 
@@ -64,64 +69,41 @@ is_retyped(const AlignedField *item)
 	return item->differs.type || item->differs.symbols;
 }
 
-/* One address for equal texts.  A type's can be as long as its schema, so each is read once. */
-typedef struct TypeTexts
+/* What a field and its partner have in common with those at other paths. */
+static void
+spread_from(const AlignedField *item, const void *read, const void *written, Map *causes,
+			HarmSet *harms)
 {
-	Map by_address;
-	Map by_text;
-} TypeTexts;
+	const Harm *here = map_get_text(&harms->paths, item->field->path);
+	const Harm *elsewhere = map_get_pair(causes, read, written);
 
-static const void *
-type_key(TypeTexts *types, const char *type)
-{
-	const void *key = map_get_pair(&types->by_address, type, NULL);
-
-	if (key != NULL)
-		return key;
-	if (map_get_text(&types->by_text, type) == NULL)
-		map_put_text(&types->by_text, type, type);
-	key = map_get_text(&types->by_text, type);
-	map_put_pair(&types->by_address, type, NULL, key);
-	return key;
-}
-
-/* One field of a named type, wherever that type is used. */
-static const char *
-definition_key(TypeTexts *types, const AlignedField *item)
-{
-	return string_printf("%p %s %p %p",
-						 item->parent != NULL ? type_key(types, item->parent->field->type) : NULL,
-						 item->field->name, type_key(types, item->field->type),
-						 type_key(types, item->partner->field->type));
+	if (elsewhere == NULL && here != NULL)
+		map_put_pair(causes, read, written, here);
+	else if (elsewhere != NULL && here == NULL)
+		add_harm(harms, item->field->path, elsewhere->effect,
+				 repeats_text(&harms->repeats, elsewhere->message));
 }
 
 /*
  * A format speaks of a named type once, at the first path that leads to it.  A
- * consumer may read it by another, so repeat the harm wherever the same field
- * changes from the same type to the same other one.
+ * consumer may read it by another, so repeat the harm wherever the same two fields
+ * meet, or the same two enums.
  */
 static void
 spread_harms(const Alignment *alignment, HarmSet *harms)
 {
-	Map by_definition = {0};
-	TypeTexts types = {0};
+	Map causes = {0};
 
 	for (int i = 0; harms->items != NIL && i < alignment->after.count; i++)
 	{
 		const AlignedField *item = &alignment->after.items[i];
 
-		if (!is_retyped(item))
+		if (item->partner == NULL)
 			continue;
-
-		const char *key = definition_key(&types, item);
-		const Harm *here = map_get_text(&harms->paths, item->field->path);
-		const Harm *elsewhere = map_get_text(&by_definition, key);
-
-		if (here != NULL)
-			map_put_text(&by_definition, key, here);
-		else if (elsewhere != NULL)
-			add_harm(harms, item->field->path, elsewhere->effect,
-					 repeats_text(&harms->repeats, elsewhere->message));
+		spread_from(item, item->field->declaration, item->partner->field->declaration, &causes,
+					harms);
+		if (item->differs.symbols && !item->differs.type)
+			spread_from(item, item->field->symbols, item->partner->field->symbols, &causes, harms);
 	}
 }
 
@@ -139,49 +121,40 @@ find_wrong_sources(const Alignment *alignment, HarmSet *harms)
 		const SchemaField *field = alignment->after.items[i].field;
 		const AlignedField *source = alignment->after.items[i].partner;
 
-		if (source == NULL || strcmp(source->field->name, field->name) == 0)
+		if (source == NULL)
 			continue;
-		if (map_get_text(&written, field->path) != NULL ||
-			field_names_differ_in_unit(field_name_parse(field->name),
-									   field_name_parse(source->field->name)))
+
+		bool is_renamed = strcmp(source->field->name, field->name) != 0;
+		UnitChange units;
+		bool in_other_unit = (is_renamed || source->differs.doc) &&
+							 fields_differ_in_unit(field, source->field, &units);
+
+		if (is_renamed && (in_other_unit || map_get_text(&written, field->path) != NULL))
 			add_harm(harms, field->path, "misreads",
 					 psprintf("It takes the value of \"%s\" for \"%s\".", source->field->path,
 							  field->path));
+		else if (in_other_unit)
+			add_harm(harms, field->path, "misreads",
+					 psprintf("\"%s\" is written in %s and read in %s, with no error.", field->path,
+							  units.after->name, units.before->name));
 	}
 }
 
-/*
- * The format's review knows which changes of type keep the bytes and alter their
- * meaning.  It speaks of a new reader and old data, so the sides are swapped.
- */
 static void
-find_misreadings(const Schema *reader, const Schema *writer, const Alignment *alignment,
-				 HarmSet *harms)
+add_examples(const Counterexamples *found, HarmSet *harms)
 {
-	Findings warnings = {0};
-	Map suspects = {0};
+	for (Effect effect = EFFECT_BREAKS; effect <= EFFECT_STARVES; effect++)
+		for (const Counterexample *item = found->items; item < found->items + found->count; item++)
+			if (item->effect == effect)
+				add_harm(harms, path_of_field(item->path), effect_name(effect), item->detail);
+}
 
-	reader->format->review(reader, schema_history_of(&writer, 1), &warnings);
-	for (int i = 0; i < warnings.count; i++)
-		if (warnings.items[i].version != 0)
-			map_put_text(&suspects, path_of_field(warnings.items[i].path), alignment);
-
-	for (int i = 0; warnings.count > 0 && i < alignment->after.count; i++)
-	{
-		const AlignedField *item = &alignment->after.items[i];
-		const SchemaField *field = item->field;
-
-		if (!is_retyped(item) || map_get_text(&suspects, field->path) == NULL)
-			continue;
-		add_harm(harms, field->path, "misreads",
-				 item->differs.type
-					 ? psprintf("\"%s\" is written as %s and read as %s, with no error.",
-								field->path,
-								repeats_text(&harms->repeats, item->partner->field->type),
-								repeats_text(&harms->repeats, field->type))
-					 : psprintf("\"%s\" can hold symbols that it takes for others, with no error.",
-								field->path));
-	}
+/* Whether the writer lacks the reader's first message.  A deserializer looks for it by name. */
+static bool
+has_lost_its_top(AlignedFields reader)
+{
+	return reader.count == 0 ||
+		   (reader.items[0].field->owner != NULL && reader.items[0].top == NULL);
 }
 
 /*
@@ -192,7 +165,7 @@ static const char *
 effect_of_break(const Finding *finding, AlignedFields reader)
 {
 	/* A new first message is an addition only if the reader's own is still there. */
-	bool replaces = finding->path[0] == '\0' && (reader.count == 0 || reader.items[0].top == NULL);
+	bool replaces = finding->path[0] == '\0' && has_lost_its_top(reader);
 
 	if (strcmp(finding->rule, "oneof_field_removed") == 0)
 		return "starves";
@@ -242,15 +215,23 @@ find_harms(const Review *review, const Schema *writer, const Version *version)
 	const Schema *reader = parse_version(version);
 	bool same_format = reader->format == writer->format;
 	Alignment alignment = same_format ? align_schemas(writer, reader) : (Alignment){0};
-	Findings breaks = {0};
+	Counterexamples found = counterexamples_start(review);
 	HarmSet harms = {0};
 
-	find_missing_fields(&alignment, &harms);
-	review_compare(review, writer, version, level_named("FORWARD"), &breaks);
-	add_breaks(&breaks, alignment.after, &harms);
-	find_wrong_sources(&alignment, &harms);
+	found.field_by_field = true;
 	if (same_format)
-		find_misreadings(reader, writer, &alignment, &harms);
+		counterexamples_search(reader, writer, &found);
+	find_missing_fields(&alignment, &harms);
+	add_examples(&found, &harms);
+	if (!same_format || found.cut_short != NULL || (found.may_miss && found.count == 0) ||
+		has_lost_its_top(alignment.after))
+	{
+		Findings breaks = {0};
+
+		review_compare(review, writer, version, level_named("FORWARD"), &breaks);
+		add_breaks(&breaks, alignment.after, &harms);
+	}
+	find_wrong_sources(&alignment, &harms);
 	spread_harms(&alignment, &harms);
 	return harms;
 }

@@ -12,74 +12,6 @@
 /* Longer names are compared only for equality, since the other tests are quadratic. */
 #define MAX_RESEMBLING_BYTES 100
 
-/*
- * Words that mostly mean something else are left out: "min" is a minimum, "us"
- * a country and "m" anything at all.
- */
-static const struct
-{
-	const char *unit;
-	const char *spellings;
-} units[] = {
-	{"cents", " cents cent pence pennies minor "},
-	{"dollars", " dollars usd "},
-	{"euros", " euros eur "},
-	{"pounds sterling", " gbp "},
-	{"yen", " yen jpy "},
-	{"nanoseconds", " nanoseconds nanos nano nsec ns "},
-	{"microseconds", " microseconds micros micro usec "},
-	{"milliseconds", " milliseconds millis milli msec ms "},
-	{"seconds", " seconds secs sec "},
-	{"minutes", " minutes mins "},
-	{"hours", " hours hrs "},
-	{"days", " days "},
-	{"weeks", " weeks "},
-	{"months", " months "},
-	{"years", " years "},
-	{"bits", " bits "},
-	{"bytes", " bytes "},
-	{"kilobytes", " kilobytes kb kib "},
-	{"megabytes", " megabytes mb mib "},
-	{"gigabytes", " gigabytes gb gib "},
-	{"millimetres", " millimetres millimeters mm "},
-	{"centimetres", " centimetres centimeters cm "},
-	{"metres", " metres meters "},
-	{"kilometres", " kilometres kilometers km "},
-	{"inches", " inches "},
-	{"feet", " feet ft "},
-	{"miles", " miles mi "},
-	{"milligrams", " milligrams mg "},
-	{"grams", " grams "},
-	{"kilograms", " kilograms kilos kg "},
-	{"ounces", " ounces oz "},
-	{"pounds", " pounds lbs lb "},
-	{"millilitres", " millilitres milliliters "},
-	{"litres", " litres liters "},
-	{"kilometres per hour", " kmh kph "},
-	{"miles per hour", " mph "},
-	{"degrees Celsius", " celsius "},
-	{"degrees Fahrenheit", " fahrenheit "},
-	{"kelvins", " kelvin "},
-	{"degrees", " degrees deg "},
-	{"radians", " radians rad "},
-	{"watt-hours", " wh "},
-	{"kilowatt-hours", " kwh "},
-	{"percent", " percent percentage pct "},
-	{"basis points", " bps "},
-};
-
-/* Units that are only believed at the end of a name, as in timeout_s. */
-static const struct
-{
-	const char *unit;
-	const char *spelling;
-} final_units[] = {
-	{"seconds", " s "},
-	{"microseconds", " us "},
-	{"metres", " m "},
-	{"grams", " g "},
-};
-
 static const char money_words[] =
 	" amount amounts amt price prices cost costs fee fees balance balances salary wage wages tax"
 	" taxes payment payments revenue refund money cents subtotal usd eur gbp ";
@@ -150,18 +82,6 @@ next_word(const char **cursor)
 	return string_copy(start, *cursor - start + 1);
 }
 
-static const char *
-unit_spelled(const char *word, bool is_final)
-{
-	for (size_t i = 0; i < lengthof(units); i++)
-		if (strstr(units[i].spellings, word) != NULL)
-			return units[i].unit;
-	for (size_t i = 0; is_final && i < lengthof(final_units); i++)
-		if (strcmp(final_units[i].spelling, word) == 0)
-			return final_units[i].unit;
-	return NULL;
-}
-
 FieldName
 field_name_parse(const char *name)
 {
@@ -172,7 +92,7 @@ field_name_parse(const char *name)
 
 	for (const char *word; (word = next_word(&cursor)) != NULL;)
 	{
-		const char *unit = unit_spelled(word, cursor[1] == '\0' && end > stem + 1);
+		const Unit *unit = unit_in_name(word, cursor[1] == '\0' && end > stem + 1);
 
 		if (unit != NULL)
 			result.unit = unit;
@@ -265,12 +185,68 @@ field_names_resemble(FieldName a, FieldName b)
 		   words_abbreviate(a.stem, b.stem) || words_abbreviate(b.stem, a.stem);
 }
 
-bool
-field_names_differ_in_unit(FieldName a, FieldName b)
+static UnitSet
+units_of(const SchemaField *field, FieldName name)
 {
-	if (a.unit == NULL || b.unit == NULL)
-		return a.unit != b.unit && field_names_resemble(a, b);
-	return strcmp(a.unit, b.unit) != 0;
+	return name.unit != NULL || field->doc == NULL ? unit_set_of(name.unit)
+												   : units_in_doc(field->doc);
+}
+
+/* Whether a word ends in one that stands for the unit, as "unixnano" does. */
+static bool
+has_joined_unit(FieldName name, const Unit *unit)
+{
+	const char *cursor = unit->words;
+
+	for (const char *word; (word = next_word(&cursor)) != NULL;)
+		if (strlen(word) >= strlen(" nano ") && strstr(name.words, word + 1) != NULL)
+			return true;
+	return false;
+}
+
+/*
+ * A name that gains or loses a unit mostly clarifies or shortens, and the values
+ * stay.  So it takes more: another type, no doc in which the author could have
+ * said so, or money, where cents replace whole units as often as not.
+ */
+static bool
+suggests_another_unit(const SchemaField *before, const SchemaField *after, const Unit *unit)
+{
+	return unit->measure == MEASURE_MONEY || strcmp(before->type, after->type) != 0 ||
+		   (before->doc == NULL && after->doc == NULL);
+}
+
+bool
+fields_differ_in_unit(const SchemaField *before, const SchemaField *after, UnitChange *change)
+{
+	if (strcmp(before->name, after->name) == 0 &&
+		(before->doc == NULL || after->doc == NULL || strcmp(before->doc, after->doc) == 0))
+		return false;
+
+	FieldName old_name = field_name_parse(before->name);
+	FieldName new_name = field_name_parse(after->name);
+	UnitSet old_units = units_of(before, old_name);
+	UnitSet new_units = units_of(after, new_name);
+
+	if ((old_units & new_units) != 0)
+		return false;
+
+	/* A doc that goes from metres to seconds corrects a mistake, or speaks of something else. */
+	*change = (UnitChange){old_name.unit, new_name.unit};
+	if (old_units != 0 && new_units != 0)
+	{
+		if (change->before == NULL)
+			change->before = unit_from_set(old_units, change->after);
+		if (change->after == NULL)
+			change->after = unit_from_set(new_units, change->before);
+		return change->before != NULL && change->after != NULL;
+	}
+
+	const Unit *named = old_name.unit != NULL ? old_name.unit : new_name.unit;
+
+	return named != NULL && field_names_resemble(old_name, new_name) &&
+		   !has_joined_unit(old_name.unit != NULL ? new_name : old_name, named) &&
+		   suggests_another_unit(before, after, named);
 }
 
 bool

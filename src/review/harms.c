@@ -13,10 +13,11 @@
 #include "review/counterexamples.h"
 #include "review/harms.h"
 
+/* Warnings about JSON, or about a later version, leave the harm to messages unsaid. */
 static bool
-is_same_cause(const Finding *finding)
+is_about_messages(const Finding *finding)
 {
-	return strcmp(finding->rule, "json_name_changed") != 0 &&
+	return strncmp(finding->rule, "json_", strlen("json_")) != 0 &&
 		   strcmp(finding->rule, "number_not_reserved") != 0;
 }
 
@@ -30,15 +31,23 @@ explained_paths(const Findings *findings)
 	{
 		const Finding *finding = &findings->items[i];
 
-		if (finding->version != 0 && finding->severity != SEVERITY_INFO && is_same_cause(finding))
+		if (finding->version != 0 && finding->severity != SEVERITY_INFO &&
+			is_about_messages(finding))
 			map_put_text(&paths, path_of_field(finding->path), findings);
 	}
 	return paths;
 }
 
-/* A note that old readers take a new symbol for the default gives way to the warning. */
+/* One cause has one finding, so these give way to an example of harm at their field. */
+static bool
+is_lesser(const Finding *finding)
+{
+	return strcmp(finding->rule, "new_symbol_reads_as_default") == 0 ||
+		   strcmp(finding->rule, "json_type_changed") == 0;
+}
+
 static void
-drop_notes(const Map *warned, Findings *findings)
+drop_lesser(const Map *warned, Findings *findings)
 {
 	int kept = 0;
 
@@ -46,8 +55,7 @@ drop_notes(const Map *warned, Findings *findings)
 	{
 		const Finding *finding = &findings->items[i];
 
-		if (strcmp(finding->rule, "new_symbol_reads_as_default") != 0 ||
-			map_get_text(warned, path_of_field(finding->path)) == NULL)
+		if (!is_lesser(finding) || map_get_text(warned, path_of_field(finding->path)) == NULL)
 			findings->items[kept++] = *finding;
 	}
 	findings->count = kept;
@@ -134,7 +142,7 @@ warn_of_harms(Review *review, Versions versions, bool thorough, Findings *findin
 		if (level->forward)
 			warn_one_way(review, earlier, false, &warned, findings);
 	}
-	drop_notes(&warned, findings);
+	drop_lesser(&warned, findings);
 }
 
 void

@@ -11,6 +11,7 @@
 
 #include "catalog/parse.h"
 #include "review/field_names.h"
+#include "review/older_versions.h"
 #include "review/repeats.h"
 #include "review/warnings.h"
 
@@ -60,20 +61,31 @@ warn_of_rename(const SchemaField *before, const SchemaField *after, Findings *fi
 				 psprintf("Write both fields until every consumer reads \"%s\".", after->path));
 }
 
+static const char *
+unit_text(const Unit *unit)
+{
+	return unit != NULL ? unit->name : "no unit";
+}
+
 static void
 warn_of_unit(const SchemaField *before, const SchemaField *after, Findings *findings)
 {
-	FieldName old_name = field_name_parse(before->name);
-	FieldName new_name = field_name_parse(after->name);
+	UnitChange change;
 
-	if (!field_names_differ_in_unit(old_name, new_name))
+	if (!fields_differ_in_unit(before, after, &change))
 		return;
 
+	const char *evidence =
+		strcmp(before->name, after->name) == 0
+			? psprintf("The doc of \"%s\" gave %s and now gives %s.", after->path,
+					   unit_text(change.before), unit_text(change.after))
+			: psprintf("Field \"%s\" gives %s and \"%s\" gives %s.", before->path,
+					   unit_text(change.before), after->path, unit_text(change.after));
+
 	findings_add(findings, SEVERITY_WARNING, "unit_changed", after->path,
-				 psprintf("The name \"%s\" gives %s and \"%s\" gives %s. If the unit has changed, "
-						  "whoever takes one for the other is off by a factor and sees no error.",
-						  before->path, old_name.unit != NULL ? old_name.unit : "no unit",
-						  after->path, new_name.unit != NULL ? new_name.unit : "no unit"),
+				 psprintf("%s If the unit has changed, whoever takes one for the other is off by a "
+						  "factor and sees no error.",
+						  evidence),
 				 "Put a new unit in a new field, unconnected to the old one, and write both for a "
 				 "time.");
 }
@@ -104,36 +116,19 @@ defaults_agree(const Jv *a, const Jv *b, bool of_record)
 		   strtod(jv_text(a), NULL) == strtod(jv_text(b), NULL);
 }
 
-/* Pairs of defaults, which come again at each use of a type. */
-typedef struct Defaults
-{
-	Map verdicts;
-	Repeats repeats;
-} Defaults;
-
 static void
 warn_of_default(const SchemaField *before, const SchemaField *after, bool of_record,
-				Defaults *defaults, Findings *findings)
+				Repeats *repeats, Findings *findings)
 {
-	if (before->default_value == NULL || after->default_value == NULL)
-		return;
-
-	bool *agree = map_get_pair(&defaults->verdicts, before->default_value, after->default_value);
-
-	if (agree == NULL)
-	{
-		agree = host_alloc(sizeof(bool));
-		*agree = defaults_agree(before->default_value, after->default_value, of_record);
-		map_put_pair(&defaults->verdicts, before->default_value, after->default_value, agree);
-	}
-	if (*agree)
+	if (before->default_value == NULL || after->default_value == NULL ||
+		defaults_agree(before->default_value, after->default_value, of_record))
 		return;
 
 	findings_add(findings, SEVERITY_WARNING, "default_changed", after->path,
 				 psprintf("The default of \"%s\" changes from %s to %s, so a message that lacks "
 						  "the field means one thing to old consumers and another to new ones.",
-						  after->path, repeats_json(&defaults->repeats, before->default_value),
-						  repeats_json(&defaults->repeats, after->default_value)),
+						  after->path, repeats_json(repeats, before->default_value),
+						  repeats_json(repeats, after->default_value)),
 				 "Keep the default, and have producers write the new value.");
 }
 
@@ -145,10 +140,12 @@ is_record(AlignedFields fields, int i)
 		   fields.items[i + 1].field->path[strlen(fields.items[i].field->path)] == '.';
 }
 
+/* A type that is used at several paths is spoken of at the first. */
 static void
 warn_of_fields(const Alignment *alignment, Findings *findings)
 {
-	Defaults defaults = {0};
+	Repeats repeats = {0};
+	Map seen = {0};
 
 	for (int i = 0; i < alignment->after.count; i++)
 	{
@@ -159,12 +156,17 @@ warn_of_fields(const Alignment *alignment, Findings *findings)
 		if (earlier == NULL)
 			continue;
 
-		if (item->differs.default_value)
-			warn_of_default(earlier->field, item->field, is_record(alignment->after, i), &defaults,
-							findings);
-		if (strcmp(earlier->field->name, item->field->name) == 0)
+		bool is_renamed = strcmp(earlier->field->name, item->field->name) != 0;
+
+		if ((!is_renamed && !item->differs.default_value && !item->differs.doc) ||
+			map_get_pair(&seen, earlier->field->declaration, item->field->declaration) != NULL)
 			continue;
-		if (item->partner == NULL)
+		map_put_pair(&seen, earlier->field->declaration, item->field->declaration, item);
+
+		if (item->differs.default_value)
+			warn_of_default(earlier->field, item->field, is_record(alignment->after, i), &repeats,
+							findings);
+		if (is_renamed && item->partner == NULL)
 			warn_of_rename(earlier->field, item->field, findings);
 		warn_of_unit(earlier->field, item->field, findings);
 	}
@@ -214,85 +216,6 @@ warn_by_format(const Review *review, Versions versions, Findings *findings)
 	for (Finding *item = findings->items + first; item < findings->items + findings->count; item++)
 		if (item->version > 0 && item->version <= history.count)
 			item->version = versions.items[item->version - 1]->version;
-}
-
-static char *
-break_key(const Finding *finding)
-{
-	return psprintf("%s %s", finding->rule, finding->path);
-}
-
-/* A key is copied, since the breaks go with the memory of their version. */
-static void
-remember_breaks(Map *known, const Findings *breaks)
-{
-	for (int i = 0; i < breaks->count; i++)
-	{
-		char *key = break_key(&breaks->items[i]);
-
-		if (map_get_text(known, key) == NULL)
-			map_put_text(known, key, known);
-		else
-			pfree(key);
-	}
-}
-
-static void
-warn_of_breaks(const Findings *breaks, const Map *known, const Level *level, Findings *findings)
-{
-	for (int i = 0; i < breaks->count; i++)
-	{
-		Finding finding = breaks->items[i];
-		char *key = break_key(&finding);
-
-		if (map_get_text(known, key) == NULL)
-		{
-			finding.severity = SEVERITY_WARNING;
-			finding.rule = "breaks_older_version";
-			finding.message =
-				psprintf("%s does not check version %d, and this fails against it. %s", level->name,
-						 finding.version, finding.message);
-			findings_copy(findings, &finding);
-		}
-		pfree(key);
-	}
-}
-
-/*
- * What the latest version already broke is old news, and would be repeated at
- * every registration.  So is a break that a nearer version has shown.
- */
-static void
-warn_of_older_versions(const Review *review, Versions versions, Findings *findings)
-{
-	const Level *level = review->config->level;
-	MemoryContext caller = CurrentMemoryContext;
-	Map known = {0};
-
-	for (int n = 0; versions.count > 1 && n < versions.count; n++)
-	{
-		const Version *earlier = versions.items[n];
-		Findings breaks = {0};
-		Findings old_news = {0};
-
-		if (earlier->content.format != review->schema->format)
-			break;
-
-		MemoryContext scratch =
-			AllocSetContextCreate(caller, "schemareg older version", ALLOCSET_DEFAULT_SIZES);
-
-		MemoryContextSwitchTo(scratch);
-		review_compare(review, review->schema, earlier, level, &breaks);
-		if (n > 0 && breaks.count > 0)
-			review_compare(review, parse_version(versions.items[0]), earlier, level, &old_news);
-		MemoryContextSwitchTo(caller);
-
-		remember_breaks(&known, &old_news);
-		if (n > 0)
-			warn_of_breaks(&breaks, &known, level, findings);
-		remember_breaks(&known, &breaks);
-		MemoryContextDelete(scratch);
-	}
 }
 
 /* Under NONE, say what the default level would have. */

@@ -57,7 +57,7 @@ SELECT 'breaks:' = ANY (harm(:'subject', replace(format(:'file', '', 'string sku
 -- Only a break in an imported message breaks the fields that use it.
 SELECT set_compatibility('tag', 'NONE');
 SELECT count(register('tag', format('syntax = "proto3"; message Tag { oneof value { %s } }', choices), 'PROTOBUF'))
-FROM unnest(ARRAY['string text = 1;', 'string text = 1; bool flag = 2;', 'double text = 1;']) choices;
+FROM unnest(ARRAY['string text = 1;', 'string text = 1; bool flag = 2;', 'bytes text = 1;']) choices;
 \set tagged 'syntax = "proto3"; import "tag.proto"; message Order { Tag a = 1; Tag b = 2; }'
 \set refs '[{"name": "tag.proto", "subject": "tag", "version": %s}]'
 SELECT FROM register('tagged', :'tagged', 'PROTOBUF', format(:'refs', 1)::jsonb);

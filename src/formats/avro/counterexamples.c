@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "formats/avro/generate.h"
+#include "formats/avro/review.h"
 #include "formats/base/digits.h"
 
 /* The least integers that a float and a double cannot hold. */
@@ -110,7 +111,8 @@ confirm(Search *search, const Place *place, Bytes value, Counterexample example)
 
 	bool fails = avro_try_reading(root->writer, root->reader, value, budget).error != NULL;
 
-	if (fails != (example.effect == EFFECT_BREAKS && !place->is_first_match))
+	if (fails != (example.effect == EFFECT_BREAKS && !place->is_first_match) &&
+		!(fails && search->found->field_by_field))
 		return;
 	if (place->is_first_match)
 		example.detail = string_printf("%s That is so in libraries that take the first branch of "
@@ -161,7 +163,11 @@ try_bytes(Search *search, const Place *place, Bytes value)
 	Counterexample example = {.path = avro_path_text(place->path), .effect = EFFECT_MISREADS};
 
 	if (read.value != NULL)
+	{
+		example.is_foreseen = place->reader->kind == AV_ENUM && avro_is_catch_all(read.value);
+		example.effect = example.is_foreseen ? EFFECT_STARVES : EFFECT_MISREADS;
 		example.detail = detail_of_reading(example.path, read.value, written);
+	}
 	else
 	{
 		/* The decoder's own words for the place count bytes from the value's start. */
@@ -249,11 +255,14 @@ static void
 search_leaf(Search *search, const Place *place)
 {
 	const Jv *values = edge_values(place->writer);
+	bool is_harmed = false;
 
 	for (int i = 0; i < values->count; i++)
-		if (try_value(search, place, values->items[i]))
-			return;
-	try_smallest(search, place);
+		is_harmed |= try_value(search, place, values->items[i]);
+
+	/* Libraries differ on whether no bytes at all are a decimal. */
+	if (!is_harmed && place->writer->kind != AV_BYTES && place->writer->kind != AV_STRING)
+		try_smallest(search, place);
 }
 
 static void
@@ -336,7 +345,12 @@ search_reader_branches(Search *search, const Place *place)
 		try_smallest(search, place);
 	else
 		enqueue(search, place, place->writer, taken, 0);
-	if (taken != NULL && first != taken)
+
+	/* What the writer's own union does to its values is not the reader's doing. */
+	const AvroType *outer = place->outer != NULL ? place->outer->writer : NULL;
+
+	if (taken != NULL && first != taken &&
+		!(outer != NULL && outer->kind == AV_UNION && avro_is_shadowed(outer, place->writer)))
 		enqueue(search, place, place->writer, first, 0)->is_first_match = true;
 }
 

@@ -525,6 +525,12 @@ avro_validate(const Schema *schema, const char *message_name, const Jv *value, F
 	return encode_root((Encoder){.violations = violations}, schema, value);
 }
 
+void
+avro_encode_as(const AvroType *type, const Jv *value, Bytes *out)
+{
+	encode_root((Encoder){.out = out, .raises = true}, &(AvroSchema){.root = type}.base, value);
+}
+
 /* Under a schema that is only bytes, Confluent's serializers write them without their length. */
 void
 avro_encode(const Schema *schema, const char *message_name, const Jv *value, Bytes *out)

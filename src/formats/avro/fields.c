@@ -6,6 +6,7 @@
  * a schema is listed again, entering each record at the first path that reaches it.
  */
 #include "formats/avro/schema.h"
+#include "formats/base/tag_list.h"
 
 #include <string.h>
 
@@ -149,6 +150,9 @@ list_field(Listing *listing, const AvroType *record, const AvroField *field, con
 	item.default_value = field->default_value;
 	item.doc = field->doc != NULL ? field->doc->text : NULL;
 	item.aliases = field->aliases;
+	item.tags = jv_get(field->properties, TAGS_KEY);
+	item.record = record->full_name;
+	item.declaration = field;
 	item.node = record;
 	*ARRAY_PUSH(listing->fields.items, listing->fields.count) = item;
 	spend(listing, FIELD_STEPS + strlen(item.path));

@@ -58,7 +58,7 @@ void
 avro_put_leaf(AvroGenerator *gen, const AvroType *type, const Jv *value, Bytes *out)
 {
 	budget_spend(gen->budget, 8 + (type->kind == AV_FIXED ? type->count : 0));
-	avro_encode(&(AvroSchema){.root = type}.base, NULL, value, out);
+	avro_encode_as(type, value, out);
 }
 
 Jv *
@@ -181,6 +181,35 @@ put_zeros(AvroGenerator *gen, int count, Bytes *out)
 		bytes_append_char(out, '\0');
 }
 
+/* Whether no value of the type can be read.  Some libraries find that out before they read one. */
+static bool
+never_matches(const AvroType *reader, const AvroType *type)
+{
+	host_check();
+	if (type->kind == AV_UNION || reader->kind == AV_UNION)
+		return false;
+	if (counterpart(reader, type) == NULL)
+		return true;
+	if (IS_NAMED(type->kind))
+		return !avro_names_match(reader, type) ||
+			   (type->kind == AV_FIXED && type->count != reader->count);
+	return !IS_PRIMITIVE(type->kind) && never_matches(reader->element, type->element);
+}
+
+/* An array or a map that such a library refuses gets an element, so that all libraries do. */
+static void
+put_unreadable_element(AvroGenerator *gen, const AvroType *type, const AvroType *reader, Bytes *out)
+{
+	size_t start = out->length;
+
+	if (reader == NULL || !never_matches(reader->element, type->element))
+		return;
+	avro_put_long(out, 1);
+	put_zeros(gen, type->kind == AV_MAP, out);
+	if (!avro_put_smallest(gen, type->element, reader->element, out))
+		bytes_truncate(out, start);
+}
+
 bool
 avro_put_smallest(AvroGenerator *gen, const AvroType *type, const AvroType *reader, Bytes *out)
 {
@@ -193,6 +222,8 @@ avro_put_smallest(AvroGenerator *gen, const AvroType *type, const AvroType *read
 		return put_smallest_record(gen, type, reader, out);
 	if (type->kind == AV_ENUM)
 		return put_smallest_symbol(gen, type, reader, out);
+	if (type->kind == AV_ARRAY || type->kind == AV_MAP)
+		put_unreadable_element(gen, type, reader, out);
 
 	/* Zero bytes are the least value of any other type, or an empty one. */
 	if (avro_is_decimal(type))

@@ -59,6 +59,7 @@ extern void avro_encode(const Schema *schema, const char *message_name, const Jv
  * Whether a default can be written as this type.  If "out" is NULL, the defaults
  * of the fields that it leaves out are taken on trust.
  */
+extern void avro_encode_as(const AvroType *type, const Jv *value, Bytes *out);
 extern bool avro_encode_default(const AvroType *type, const Jv *value, Bytes *out, Budget *budget);
 
 /* decode.c */

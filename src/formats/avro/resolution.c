@@ -136,3 +136,10 @@ avro_first_matching_branch(const AvroType *reader, const AvroType *writer)
 	}
 	return earliest != NULL ? *earliest : NULL;
 }
+
+/* Whether such a library reads a branch of a union as an earlier one, even with that very union. */
+bool
+avro_is_shadowed(const AvroType *type, const AvroType *branch)
+{
+	return IS_PRIMITIVE(branch->kind) && avro_first_matching_branch(type, branch) != branch;
+}

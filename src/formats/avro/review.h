@@ -28,6 +28,9 @@ extern void avro_review(const Schema *proposed, SchemaHistory history, Findings 
 extern Finding *avro_warn(AvroReview *review, const char *rule, const AvroPath *at,
 						  const char *predicate, const char *hint);
 
+/* Whether an enum's symbol is there to be fallen back on, as UNKNOWN is. */
+extern bool avro_is_catch_all(const Jv *symbol);
+
 /* What is wrong with one schema in itself. */
 extern void avro_review_mistakes(AvroReview *review, const AvroType *type, const AvroPath *at);
 

@@ -81,11 +81,17 @@ review_logical(AvroReview *review, const AvroType *new, const AvroType *old, con
 		warn_of_meaning(review, meaning_text(old), meaning_text(new), at);
 }
 
+static bool
+rounds(const AvroType *new, const AvroType *old)
+{
+	return (new->kind == AV_FLOAT && old->kind != AV_FLOAT) ||
+		   (new->kind == AV_DOUBLE && old->kind == AV_LONG);
+}
+
 static void
 review_promotion(AvroReview *review, const AvroType *new, const AvroType *old, const AvroPath *at)
 {
-	if ((new->kind == AV_FLOAT && old->kind != AV_FLOAT) ||
-		(new->kind == AV_DOUBLE && old->kind == AV_LONG))
+	if (rounds(new, old))
 		avro_warn(review, "lossy_promotion", at,
 				  string_printf("changes from %s to %s, which rounds old values above %s.",
 								avro_kind_names[old->kind], avro_kind_names[new->kind],
@@ -119,8 +125,8 @@ symbols_not_in(AvroReview *review, const AvroType *type, const AvroType *other)
 	return list.data;
 }
 
-static bool
-is_catch_all(const Jv *symbol)
+bool
+avro_is_catch_all(const Jv *symbol)
 {
 	for (const char *const *word = catch_all_words; *word != NULL; word++)
 		if (strcasestr(symbol->text, *word) != NULL)
@@ -140,7 +146,7 @@ review_enum(AvroReview *review, const AvroType *new, const AvroType *old, const 
 								"read as the default, %s.",
 								lost, avro_shown(new->default_symbol)),
 				  "Keep the symbol for as long as such messages exist, and stop writing it.");
-	if (gained != NULL && !is_catch_all(old->default_symbol))
+	if (gained != NULL && !avro_is_catch_all(old->default_symbol))
 	{
 		/* Only a note: this is how enums are meant to grow. */
 		Finding *note = avro_warn(
@@ -250,9 +256,25 @@ review_fields(AvroReview *review, const AvroType *new, const AvroType *old, cons
 	}
 }
 
+/* Java's decoder looks for the old type itself.  Others stop at the first that it promotes to. */
+static void
+review_branch_order(AvroReview *review, const AvroType *first, const AvroType *old,
+					const AvroPath *at)
+{
+	if (rounds(first, old) || (first->kind == AV_STRING && old->kind == AV_BYTES) ||
+		first->logical != old->logical)
+		avro_warn(review, "wrong_union_branch", at,
+				  string_printf("has the branch %s before %s. Libraries that take the first branch "
+								"that matches, as fastavro does, read old values as that, which "
+								"changes or refuses some.",
+								meaning_text(first), meaning_text(old)),
+				  string_printf("Put %s first.", avro_kind_names[old->kind]));
+}
+
 /* The check takes any branch that can read the old type, but a decoder takes the closest name. */
 static void
-review_branch(AvroReview *review, const AvroType *new, const AvroType *old, const AvroPath *at)
+review_branch(AvroReview *review, const AvroType *new, const AvroType *old, bool was_shadowed,
+			  const AvroPath *at)
 {
 	int cursor = 0;
 	const AvroType *taken = avro_candidate_branch(new, old, &cursor);
@@ -260,6 +282,8 @@ review_branch(AvroReview *review, const AvroType *new, const AvroType *old, cons
 	if (taken == NULL)
 		return;
 	avro_review_changes(review, taken, old, at);
+	if (avro_is_shadowed(new, taken) && taken->kind == old->kind && !was_shadowed)
+		review_branch_order(review, avro_first_matching_branch(new, old), old, at);
 
 	const AvroType *other = avro_candidate_branch(new, old, &cursor);
 
@@ -306,13 +330,14 @@ avro_review_changes(AvroReview *review, const AvroType *new, const AvroType *old
 		for (int i = 0; i < old->count; i++)
 		{
 			if (new->kind == AV_UNION)
-				review_branch(review, new, old->branches[i], at);
+				review_branch(review, new, old->branches[i],
+							  avro_is_shadowed(old, old->branches[i]), at);
 			else
 				avro_review_changes(review, new, old->branches[i], at);
 		}
 	}
 	else if (new->kind == AV_UNION)
-		review_branch(review, new, old, at);
+		review_branch(review, new, old, false, at);
 	else if (IS_NAMED(new->kind) && new->kind == old->kind)
 		review_named(review, new, old, at);
 	else if (!IS_PRIMITIVE(new->kind) && new->kind == old->kind)

@@ -178,6 +178,7 @@ extern const AvroField *avro_writer_field(const AvroField *field, const AvroType
 extern const AvroField *avro_reader_field(const AvroType *reader, const AvroField *field);
 extern const AvroType *avro_candidate_branch(const AvroType *reader, const AvroType *writer,
 											 int *cursor);
+extern bool avro_is_shadowed(const AvroType *type, const AvroType *branch);
 extern const AvroType *avro_first_matching_branch(const AvroType *reader, const AvroType *writer);
 
 /* defaults.c */

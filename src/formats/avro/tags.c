@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-#define TAGS_KEY "confluent:tags"
-
 typedef struct Records
 {
 	const AvroType **items;

@@ -44,15 +44,19 @@ typedef struct Counterexample
 	bool reader_is_new;
 } Counterexample;
 
-/* Set the first two members and leave the rest zero. */
+/* Set the first three members and leave the rest zero. */
 typedef struct Counterexamples
 {
 	bool lenient; /* compatibilityPolicy is LENIENT */
 	bool with_absences;
 
+	/* For a reader of some fields only: keep an example though another field fails first. */
+	bool field_by_field;
+
 	Counterexample *items; /* one for each path and effect */
 	int count;
 	const char *cut_short; /* why the search did not end, or NULL */
+	bool may_miss;		   /* though it ended, there may be harm that it did not find */
 
 	int absences;
 	Map taken;

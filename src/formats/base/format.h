@@ -80,9 +80,12 @@ typedef struct SchemaField
 	bool floating; /* its values, or its items, are binary floating point */
 	const Jv *default_value;
 	const char *doc;
-	const Jv *aliases; /* an array of strings, or NULL */
-	const Jv *symbols; /* an enum's values as an array, or NULL */
-	const void *node;  /* the format's own, for its key_fields */
+	const Jv *aliases;	/* an array of strings, or NULL */
+	const Jv *symbols;	/* an enum's values as an array, or NULL */
+	const Jv *tags;		/* inline ones, as the text gives them; or NULL */
+	const char *record; /* the full name of the type that declares it, where types have names */
+	const void *declaration; /* the same at each path that leads to one field of one type */
+	const void *node;		 /* the format's own, for its key_fields */
 } SchemaField;
 
 typedef struct SchemaFields

@@ -7,6 +7,8 @@
 
 #include "formats/base/json.h"
 
+#define TAGS_KEY "confluent:tags"
+
 /*
  * The strings of "tags", each once, with those of "change" added or removed.
  * Either may be NULL, or no array.

@@ -8,6 +8,7 @@
  */
 #include <string.h>
 
+#include "formats/base/tag_list.h"
 #include "formats/jsonschema/flatten.h"
 
 /* How many more places than the schema has nodes may be visited before that happens. */
@@ -175,6 +176,22 @@ is_floating(Place place, int types)
 	return says_number && (types & JS_FRACTION) != 0;
 }
 
+/* A tag on any branch counts, since a value may be of that branch. */
+static void
+add_tags(Listing *listing, SchemaField *field, Place place)
+{
+	for (int i = 0; i < place.nodes.count; i++)
+	{
+		const Jv *tags = jv_get(place.nodes.items[i]->json, TAGS_KEY);
+
+		if (tags == NULL || tags->kind != JV_ARRAY)
+			continue;
+		if (field->tags != NULL)
+			budget_spend(&listing->budget, 16 * (int64_t) (field->tags->count + tags->count));
+		field->tags = field->tags != NULL ? tags_edited(field->tags, tags, false) : tags;
+	}
+}
+
 static void
 describe(Listing *listing, SchemaField *field, Place place, int types)
 {
@@ -186,6 +203,7 @@ describe(Listing *listing, SchemaField *field, Place place, int types)
 	field->deprecated = deprecated != NULL && deprecated->kind == JV_BOOLEAN && deprecated->boolean;
 	field->default_value = js_annotation((JsNodes){place.nodes.items, place.ncertain}, "default");
 	field->doc = doc != NULL && doc->kind == JV_STRING ? doc->text : NULL;
+	add_tags(listing, field, place);
 
 	JsNodes items = element_schemas(place, true);
 
@@ -194,6 +212,7 @@ describe(Listing *listing, SchemaField *field, Place place, int types)
 		types = types_of(listing, (JsNodes){0}, items);
 		place = place_of(listing, (JsNodes){0}, items);
 		field->type = string_printf("array<%s>", type_text(types));
+		add_tags(listing, field, place);
 	}
 	field->floating = is_floating(place, types);
 	field->symbols = symbols_of(listing, place);
@@ -230,6 +249,7 @@ list_field(Listing *listing, Place parent, const Declared *declared, const char 
 		.name = name,
 		.depth = depth,
 		.required = is_required(parent, declared->first),
+		.declaration = declared->first,
 	};
 
 	budget_spend(&listing->budget, 128 + parent.ncertain + (int64_t) strlen(field.path));

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/jsonschema/metaschemas.h"
 #include "formats/jsonschema/resource.h"
 #include "formats/jsonschema/uri.h"
 
@@ -244,16 +245,34 @@ follow_pointer(const JsCatalog *catalog, JsResource *resource, const char *at, c
 }
 
 static JsResource *
-find_document(const JsCatalog *catalog, JsResource *from, const char *reference)
+add_metaschema(JsCatalog *catalog, const char *uri)
+{
+	const char *text = js_metaschema(uri);
+
+	if (text == NULL)
+		return NULL;
+
+	JsResource *resource = add_resource(catalog, parse_document(text, strlen(text)),
+										&(JsResource){.uri = uri, .document = uri});
+
+	claim_uri(catalog, uri, resource);
+	scan(catalog, resource, resource->json);
+	return resource;
+}
+
+static JsResource *
+find_document(JsCatalog *catalog, JsResource *from, const char *reference)
 {
 	if (reference[0] == '#' || reference[0] == '\0')
 		return from;
 
-	JsResource *found = map_get_text(&catalog->by_uri, resolve(catalog, from->uri, reference));
+	const char *uri = resolve(catalog, from->uri, reference);
+	JsResource *found = map_get_text(&catalog->by_uri, uri);
 
 	/* Confluent matches a name as written, wherever the document that uses it lives. */
-	return found != NULL ? found
-						 : map_get_text(&catalog->documents, resolve(catalog, "", reference));
+	if (found == NULL)
+		found = map_get_text(&catalog->documents, resolve(catalog, "", reference));
+	return found != NULL ? found : add_metaschema(catalog, uri);
 }
 
 static JsTarget
@@ -279,13 +298,35 @@ find_fragment(const JsCatalog *catalog, JsResource *resource, const char *refere
 	return target;
 }
 
+/*
+ * A file without an "$id" may point into itself by its file's name, which no registry
+ * knows.  It has only one name, so the first that fits is taken.
+ */
+static JsTarget
+find_in_own_file(JsCatalog *catalog, JsResource *from, const char *reference)
+{
+	JsResource *top = from->top;
+
+	if (strncmp(reference, "file:", strlen("file:")) != 0 || strstr(reference, "#/") == NULL ||
+		id_of(top->json, top->draft) != NULL || top->assumed_name != NULL)
+		return (JsTarget){0};
+
+	JsTarget target = find_fragment(catalog, top, reference);
+
+	if (target.json == NULL || target.json == top->json)
+		return (JsTarget){0};
+	top->assumed_name = resolve(catalog, from->uri, reference);
+	claim_uri(catalog, top->assumed_name, top);
+	return target;
+}
+
 JsTarget
-js_catalog_find(const JsCatalog *catalog, JsResource *from, const char *reference)
+js_catalog_find(JsCatalog *catalog, JsResource *from, const char *reference)
 {
 	JsResource *resource = find_document(catalog, from, reference);
 
 	if (resource == NULL)
-		return (JsTarget){0};
+		return find_in_own_file(catalog, from, reference);
 
 	JsTarget target = find_fragment(catalog, resource, reference);
 

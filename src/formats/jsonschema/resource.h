@@ -29,7 +29,7 @@ extern void js_catalog_fill(JsCatalog *catalog, const SchemaSource *source);
 /* The resource that starts at a subschema, or else the enclosing one. */
 extern JsResource *js_resource_at(const JsCatalog *catalog, const Jv *json, JsResource *enclosing);
 
-extern JsTarget js_catalog_find(const JsCatalog *catalog, JsResource *from, const char *reference);
+extern JsTarget js_catalog_find(JsCatalog *catalog, JsResource *from, const char *reference);
 
 /* The key in a file's outline of the first "$ref" with this value. */
 static inline const char *

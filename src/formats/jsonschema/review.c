@@ -17,8 +17,8 @@
 #define MAX_WARNINGS 25
 
 const char *const js_review_rules[] = {
-	"hidden_narrowing",	   "newly_required",	"format_added",
-	"refused_though_safe", "review_incomplete", NULL,
+	"hidden_narrowing",	 "newly_required",	 "format_added", "refused_though_safe",
+	"review_incomplete", "own_file_assumed", NULL,
 };
 
 static void
@@ -113,9 +113,31 @@ run_search(void *arg)
 		js_search(search);
 }
 
+static const char *
+assumed_name(const Schema *schema)
+{
+	return ((const JsSchema *) schema)->root->resource->assumed_name;
+}
+
+static void
+warn_of_assumed_name(const char *name, const char *former, Findings *findings)
+{
+	if (name != NULL && (former == NULL || strcmp(name, former) != 0))
+		findings_add(
+			findings, SEVERITY_WARNING, "own_file_assumed", "",
+			string_printf("No reference is named %s, so a \"$ref\" to it is taken to point "
+						  "into this schema, which has such a part.",
+						  js_quote(name, strlen(name))),
+			"If it is another file, list it as a reference. If it is this one, say so with "
+			"\"$id\".");
+}
+
 void
 js_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 {
+	warn_of_assumed_name(assumed_name(proposed),
+						 history.count > 0 ? assumed_name(history.at(history.arg, 0)) : NULL,
+						 findings);
 	if (history.count == 0)
 		return;
 

@@ -32,9 +32,10 @@ typedef struct JsNodes
 typedef struct JsResource
 {
 	const Jv *json;
-	struct JsResource *top; /* the whole document that it is in, or itself */
-	const char *uri;		/* without a fragment; relative, or empty, if no "$id" says more */
-	const char *document;	/* the name of the reference that it came in; NULL in the root */
+	struct JsResource *top;	  /* the whole document that it is in, or itself */
+	const char *uri;		  /* without a fragment; relative, or empty, if no "$id" says more */
+	const char *document;	  /* the name of the reference that it came in; NULL in the root */
+	const char *assumed_name; /* a file: URI that was taken to mean this document, or NULL */
 	JsDraft draft;
 	Map anchors;		 /* name to Jv */
 	Jv *dynamic_names;	 /* an object whose keys are its dynamic anchors; "" is the recursive one */

@@ -500,5 +500,8 @@ js_find_counterexamples(const Schema *reader, const Schema *writer, Counterexamp
 					   .arg = found};
 
 	js_search_prepare(&search, found->budget);
-	js_search(&search);
+	found->may_miss =
+		!js_proves_inclusion(&search.prover, search.writer->root, search.reader->root);
+	if (found->may_miss)
+		js_search(&search);
 }

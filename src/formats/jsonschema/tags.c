@@ -11,7 +11,6 @@
 #include "formats/base/tag_list.h"
 #include "formats/jsonschema/schema.h"
 
-#define TAGS_KEY "confluent:tags"
 #define PATH_STEPS 200000000 /* a step is a byte of a path */
 
 /* Calls "visit" for each record and field, with "path" set. */

@@ -71,17 +71,25 @@ enqueue(Search *search, Spot spot)
 	search->last = search->last->next = copy;
 }
 
-/* "fields" holds "except", or leaves it out on purpose. */
+/*
+ * "fields" holds the field of this number, or leaves it out on purpose.  The reader is
+ * also given whatever else it requires, so that a failure is this field's doing.
+ */
 static Trial
-try_message(Search *search, const Spot *spot, Bytes fields, const Field *except)
+try_message(Search *search, const Spot *spot, Bytes fields, int number)
 {
 	Trial trial = {0};
+	Bytes offered = {0};
 
-	proto_put_required(&trial.message, spot->writer, spot->reader, except, 0, search->budget);
+	proto_put_required(&offered, spot->reader, NULL, proto_field_numbered(spot->reader, number), 0,
+					   search->budget);
+	bytes_append(&offered, bytes_text(&fields), fields.length);
+	proto_put_required(&trial.message, spot->writer, spot->reader,
+					   proto_field_numbered(spot->writer, number), 0, search->budget);
 	bytes_append(&trial.message, bytes_text(&fields), fields.length);
 	trial.written =
 		proto_read_fields(search->writer, spot->writer, trial.message, search->budget).value;
-	trial.read = proto_read_fields(search->reader, spot->reader, trial.message, search->budget);
+	trial.read = proto_read_fields(search->reader, spot->reader, offered, search->budget);
 	return trial;
 }
 
@@ -136,7 +144,8 @@ confirm(Search *search, const Spot *spot, Bytes message, Counterexample example)
 
 	Reading read = proto_read_fields(search->reader, spot->reader, example.payload, search->budget);
 
-	if ((read.error != NULL) != (example.effect == EFFECT_BREAKS))
+	if (read.error != NULL ? example.effect != EFFECT_BREAKS && !search->found->field_by_field
+						   : example.effect == EFFECT_BREAKS)
 		return;
 	if (spot->path[0] != '\0')
 		example.detail = string_printf("%s The message is of type %s.", example.detail,
@@ -259,7 +268,7 @@ is_skipped(const Field *source, const Field *field)
 static bool
 try_field(Search *search, const Spot *spot, const Field *source, const Field *field, Bytes fields)
 {
-	Trial trial = try_message(search, spot, fields, source);
+	Trial trial = try_message(search, spot, fields, source->number);
 	const Jv *written = value_of(trial.written, source);
 	const Jv *read = value_of(trial.read.value, field);
 
@@ -375,44 +384,34 @@ plain_field(Search *search, const Field *source, const Field *field)
 					   search->budget);
 	if (shown != NULL)
 		proto_put_plain(&contents, shown, NULL, 0, search->budget);
+
+	/* Libraries write both halves of an entry, and the trial must be of what they write. */
+	if (type->is_map_entry && proto_map_value(source)->type != TYPE_NAMED)
+		proto_put_plain(&contents, proto_map_value(source), NULL, 0, search->budget);
 	for (int i = 0; i <= source->repeated; i++)
 		proto_put_nested(&fields, source, contents, search->budget);
 	return fields;
 }
 
-/* What a library gives for a field that is absent. */
-static const Jv *
-implied_value(const Field *field)
+bool
+proto_absences_agree(const Field *source, const Field *field)
 {
-	const Jv *declared = proto_declared_default(field);
-	Scalar zero = {.text = ""};
-
-	if (field->enumeration != NULL && field->enumeration->nconstants > 0)
-		zero.integer = (int64_t) field->enumeration->constants[0].number;
-	return declared != NULL ? declared : proto_scalar_to_json(field, zero);
-}
-
-static bool
-has_implied_value(const Field *field)
-{
-	return !field->repeated && field->message == NULL && field->type != TYPE_NAMED &&
-		   field->oneof == NULL && field->label != LABEL_REQUIRED && !field->parent->is_map_entry;
+	return values_agree(source, proto_implied_value(source), field, proto_implied_value(field));
 }
 
 static void
 try_omission(Search *search, const Spot *spot, const Field *source, const Field *field)
 {
 	bool is_needed = field->label == LABEL_REQUIRED && source->label != LABEL_REQUIRED;
-	bool may_differ = has_implied_value(source) && has_implied_value(field) &&
+	bool may_differ = proto_has_implied_value(source) && proto_has_implied_value(field) &&
 					  proto_types[source->type].family == proto_types[field->type].family &&
 					  (source->default_value != NULL || field->default_value != NULL ||
 					   source->enumeration != NULL || field->enumeration != NULL);
 
-	if (!is_needed &&
-		(!may_differ || values_agree(source, implied_value(source), field, implied_value(field))))
+	if (!is_needed && (!may_differ || proto_absences_agree(source, field)))
 		return;
 
-	Trial trial = try_message(search, spot, (Bytes){0}, source);
+	Trial trial = try_message(search, spot, (Bytes){0}, source->number);
 	const char *path = member_path(spot, field->name);
 
 	if (is_needed && trial.read.error != NULL)
@@ -424,8 +423,8 @@ try_omission(Search *search, const Spot *spot, const Field *source, const Field 
 					.effect = EFFECT_MISREADS,
 					.detail = string_printf(
 						"The reader takes the absent \"%s\" for %s, where the writer means %s.",
-						path, example_excerpt(implied_value(field)),
-						example_excerpt(implied_value(source)))});
+						path, example_excerpt(proto_implied_value(field)),
+						example_excerpt(proto_implied_value(source)))});
 }
 
 static void
@@ -464,7 +463,7 @@ try_lost_field(Search *search, const Spot *spot, const Field *source, const Map 
 		 (source->oneof == NULL || map_get_text(oneofs, source->oneof->name) == NULL)))
 		return;
 
-	Trial trial = try_message(search, spot, plain_field(search, source, NULL), source);
+	Trial trial = try_message(search, spot, plain_field(search, source, NULL), source->number);
 	const Jv *written = value_of(trial.written, source);
 	const Jv *read = namesake != NULL ? value_of(trial.read.value, namesake) : NULL;
 
@@ -483,7 +482,7 @@ try_absent_field(Search *search, const Spot *spot, const Field *field)
 	if (field->extend != NULL || !counterexample_is_wanted(search->found, &example))
 		return;
 
-	Trial trial = try_message(search, spot, (Bytes){0}, NULL);
+	Trial trial = try_message(search, spot, (Bytes){0}, field->number);
 
 	if (is_required != (trial.read.error != NULL))
 		return;
@@ -522,7 +521,7 @@ try_oneof(Search *search, const Spot *spot, const Oneof *oneof)
 	proto_put_plain(&fields, kept, proto_field_numbered(spot->reader, kept->number), 0,
 					search->budget);
 
-	Trial trial = try_message(search, spot, fields, lost);
+	Trial trial = try_message(search, spot, fields, lost->number);
 	const Jv *written = value_of(trial.written, lost);
 
 	if (written != NULL && trial.read.value != NULL && value_of(trial.read.value, field) == NULL)

@@ -56,6 +56,9 @@ describe(Listing *listing, const Field *field, const char *prefix, int depth)
 		.required = field->label == LABEL_REQUIRED,
 		.deprecated = proto_option_is_true(&field->options, "deprecated"),
 		.default_value = proto_declared_default(field),
+		.tags = proto_field_tags(field),
+		.record = field->parent->full_name,
+		.declaration = field,
 		.node = field,
 	};
 

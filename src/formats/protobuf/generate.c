@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+#include "formats/protobuf/codec.h"
 #include "formats/protobuf/wire.h"
 
 #define SAMPLE_STEPS 20000000
@@ -56,6 +57,24 @@ proto_plain_scalar(const Field *field)
 			break;
 	}
 	return scalar;
+}
+
+bool
+proto_has_implied_value(const Field *field)
+{
+	return !field->repeated && field->message == NULL && field->type != TYPE_NAMED &&
+		   field->oneof == NULL && field->label != LABEL_REQUIRED && !field->parent->is_map_entry;
+}
+
+const Jv *
+proto_implied_value(const Field *field)
+{
+	const Jv *declared = proto_declared_default(field);
+	Scalar zero = {.text = ""};
+
+	if (field->enumeration != NULL && field->enumeration->nconstants > 0)
+		zero.integer = (int64_t) field->enumeration->constants[0].number;
+	return declared != NULL ? declared : proto_scalar_to_json(field, zero);
 }
 
 /* The plain value, unless it is a constant that the reader lacks and another is not. */

@@ -18,7 +18,11 @@ extern void proto_put_nested(Bytes *out, const Field *field, Bytes contents, Bud
 /* The plainest value of a field that is no message.  It is not zero, where that can be helped. */
 extern Scalar proto_plain_scalar(const Field *field);
 
-/* Append a field with that value or, for a message, with its required fields alone. */
+/* Whether a library gives a value for the field when it is absent, and that value. */
+extern bool proto_has_implied_value(const Field *field);
+extern const Jv *proto_implied_value(const Field *field);
+
+/* Append a field with the plain value or, for a message, with its required fields alone. */
 extern void proto_put_plain(Bytes *out, const Field *field, const Field *as_read, int depth,
 							Budget *budget);
 
@@ -39,6 +43,9 @@ extern Reading proto_read_written(const ProtoSchema *schema, const Message *type
  */
 extern Reading proto_read_fields(const ProtoSchema *schema, const Message *type, Bytes message,
 								 Budget *budget);
+
+/* counterexamples.c: whether the implied values of two fields are one number or one text. */
+extern bool proto_absences_agree(const Field *source, const Field *field);
 
 /* The members of protobuf_format. */
 extern const Jv *proto_sample(const Schema *base, Sampler *sampler);

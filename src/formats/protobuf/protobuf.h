@@ -20,6 +20,7 @@ extern const char *proto_edit_tags(const Schema *base, const TaggedEntities *add
 								   const TaggedEntities *remove);
 
 /* One member of Confluent's meta option, such as "tags": its values as a list. */
+extern const Jv *proto_field_tags(const Field *field);
 extern Literal proto_meta(const Options *options, const char *option_name, const char *member);
 
 extern bool proto_validate(const Schema *schema, const char *message_name, const Jv *value,

@@ -27,6 +27,8 @@ const char *const proto_review_rules[] = {
 	[JSON_NAME_CHANGED] = "json_name_changed",
 	[FIRST_CONSTANT_CHANGED] = "first_constant_changed",
 	[SYNTAX_CHANGED] = "syntax_changed",
+	[JSON_TYPE_CHANGED] = "json_type_changed",
+	[PRESENCE_LOST] = "presence_lost",
 	NULL,
 };
 
@@ -297,6 +299,30 @@ review_reservations(Review *review, Owner now, Owner latest)
 }
 
 /*
+ * A reserved name keeps the keys and symbols in old JSON from taking a new meaning.
+ */
+static void
+review_reserved_names(Review *review, Owner now, Owner latest)
+{
+	Ranges before = latest.message ? latest.message->reserved : latest.enumeration->reserved;
+	Ranges after = now.message ? now.message->reserved : now.enumeration->reserved;
+	Map kept = {0};
+
+	for (int i = 0; i < after.count; i++)
+		if (after.items[i].name != NULL)
+			map_put_text(&kept, after.items[i].name, &after.items[i]);
+	for (int i = 0; i < before.count; i++)
+		if (before.items[i].name != NULL && map_get_text(&kept, before.items[i].name) == NULL)
+			proto_warn(
+				review, RESERVATION_DROPPED, member_path(review, now, NULL),
+				string_printf("The name \"%s\" of %s is no longer reserved, so in old JSON it "
+							  "can take a new meaning.",
+							  before.items[i].name,
+							  now.message ? now.message->name : now.enumeration->name),
+				"Keep the reservation.");
+}
+
+/*
  * A name only reaches JSON through a field.  A file that imports the enum gets its own warning.
  */
 static void
@@ -316,6 +342,24 @@ review_constant_name(Review *review, Owner now, Owner latest, Member before)
 			"Keep the old name as an alias, with option allow_alias, or use a new number.");
 }
 
+/*
+ * "member" is the field that now has the number of "before".
+ */
+static void
+review_heir(Review *review, Owner now, Owner latest, Member member, Member before)
+{
+	bool is_renamed = strcmp(member.name, before.name) != 0 && !is_retired(now, before);
+
+	/* They are two fields, and one of them is renumbered: that is the whole cause. */
+	if (is_renamed && (member_named(now, before.name).node != NULL ||
+					   member_named(latest, member.name).node != NULL))
+		return;
+
+	proto_review_field(review, member.node, before.node);
+	if (is_renamed || strcmp(member.name, before.name) == 0)
+		proto_review_json_name(review, member.node, before.node);
+}
+
 static void
 review_against_latest(Review *review, Owner now, Owner latest)
 {
@@ -330,9 +374,12 @@ review_against_latest(Review *review, Owner now, Owner latest)
 		if (now.message == NULL)
 			review_constant_name(review, now, latest, before);
 		else if (member.node != NULL)
-			proto_review_field(review, member.node, before.node);
+			review_heir(review, now, latest, member, before);
 	}
 	review_reservations(review, now, latest);
+	review_reserved_names(review, now, latest);
+	if (now.message != NULL)
+		proto_review_message_set(review, now.message, latest.message);
 	for (int i = 0; now.message != NULL && i < member_count(now); i++)
 		if (member_numbered(latest, member_at(now, i).number).node == NULL)
 			proto_review_new_field(review, member_at(now, i).node);

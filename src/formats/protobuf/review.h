@@ -24,6 +24,8 @@ typedef enum Rule
 	JSON_NAME_CHANGED,
 	FIRST_CONSTANT_CHANGED,
 	SYNTAX_CHANGED,
+	JSON_TYPE_CHANGED,
+	PRESENCE_LOST,
 } Rule;
 
 typedef struct Review
@@ -44,6 +46,8 @@ extern void proto_warn(Review *review, Rule rule, const char *path, const char *
 /* review_fields.c */
 extern bool proto_same_encoding(const Field *a, const Field *b);
 extern void proto_review_field(Review *review, const Field *now, const Field *before);
+extern void proto_review_json_name(Review *review, const Field *now, const Field *before);
+extern void proto_review_message_set(Review *review, const Message *now, const Message *before);
 extern void proto_review_new_field(Review *review, const Field *field);
 extern void proto_review_oneof(Review *review, const Oneof *oneof, const Message *message,
 							   const Message *latest);

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "formats/protobuf/generate.h"
 #include "formats/protobuf/review.h"
 
 #define NEW_NUMBER_HINT "Add a field with a new number, and reserve the old one."
@@ -193,9 +194,84 @@ review_implied_default(Review *review, const Field *now, const Field *before)
 			"Keep the first constant first, or give the field a default.");
 }
 
+/*
+ * The general rule of this name compares two declared defaults.  Here one side has the
+ * type's own.
+ */
+static void
+review_lone_default(Review *review, const Field *now, const Field *before)
+{
+	if ((now->default_value == NULL) == (before->default_value == NULL) ||
+		!proto_has_implied_value(now) || !proto_has_implied_value(before) ||
+		proto_absences_agree(before, now))
+		return;
+
+	warnings_add(&review->warnings, "default_changed", field_path(review, now),
+				 string_printf("Where field \"%s\" is absent it will read as %s instead of %s, so "
+							   "one message means two things to old and new consumers.",
+							   now->name, example_excerpt(proto_implied_value(now)),
+							   example_excerpt(proto_implied_value(before))),
+				 "Keep the default, and have producers write the new value.");
+}
+
+/*
+ * A change of syntax has its own warning, and compare.c refuses to leave a oneof.
+ */
+static void
+review_presence(Review *review, const Field *now, const Field *before)
+{
+	if (before->has_presence && !now->has_presence && !now->repeated && before->oneof == NULL &&
+		now->place.file->proto3 == before->place.file->proto3)
+		proto_warn(
+			review, PRESENCE_LOST, field_path(review, now),
+			string_printf("Field \"%s\" can no longer be told to be absent, so where existing "
+						  "messages lack it, it will read as %s.",
+						  now->name, example_excerpt(proto_implied_value(now))),
+			"Keep it optional.");
+}
+
+/*
+ * How Protobuf's JSON mapping spells a value of a type that shares its encoding with others.
+ */
+static const char *
+json_form(const Field *field)
+{
+	if (field->type == TYPE_BOOL)
+		return "true or false";
+	if (field->type == TYPE_ENUM)
+		return "a constant's name";
+	if (field->type == TYPE_BYTES)
+		return "base64";
+	if (field->type == TYPE_STRING)
+		return "text";
+	return proto_types[field->type].max > UINT32_MAX ? "a number in quotes" : "a bare number";
+}
+
+static void
+review_json_type(Review *review, const Field *now, const Field *before)
+{
+	bool are_maps = proto_is_map(now) && proto_is_map(before);
+	const char *to = json_form(are_maps ? proto_map_value(now) : now);
+	const char *from = json_form(are_maps ? proto_map_value(before) : before);
+
+	if (now->repeated != before->repeated || proto_is_map(now) != proto_is_map(before))
+	{
+		to = proto_is_map(now) ? "an object" : "an array";
+		from = !before->repeated ? "one value" : proto_is_map(before) ? "an object" : "an array";
+	}
+	if (strcmp(to, from) != 0)
+		proto_warn(review, JSON_TYPE_CHANGED, field_path(review, now),
+				   string_printf("In JSON, field \"%s\" changes from %s to %s, which can break "
+								 "consumers that read it as JSON.",
+								 now->name, from, to),
+				   "If any does, add a field with a new name and number instead.");
+}
+
 void
 proto_review_field(Review *review, const Field *now, const Field *before)
 {
+	int given = review->warnings.count;
+
 	if (!proto_same_encoding(now, before))
 	{
 		if (!types_are_compared(now, before))
@@ -227,13 +303,41 @@ proto_review_field(Review *review, const Field *now, const Field *before)
 	if (now->label == LABEL_REQUIRED && before->label != LABEL_REQUIRED)
 		warn_of_required(review, now);
 	review_implied_default(review, now, before);
-	if (strcmp(now->name, before->name) == 0 && strcmp(now->json_name, before->json_name) != 0)
+	review_lone_default(review, now, before);
+	review_presence(review, now, before);
+
+	/* Where the data itself is harmed, its JSON is the lesser matter. */
+	if (review->warnings.count == given)
+		review_json_type(review, now, before);
+}
+
+void
+proto_review_json_name(Review *review, const Field *now, const Field *before)
+{
+	if (strcmp(now->json_name, before->json_name) != 0)
 		proto_warn(review, JSON_NAME_CHANGED, field_path(review, now),
 				   string_printf(
 					   "The JSON name of field \"%s\" changes from \"%s\" to \"%s\", which breaks "
-					   "consumers that read it as JSON.",
-					   now->name, before->json_name, now->json_name),
-				   "Keep the json_name.");
+					   "consumers that read it as JSON%s.",
+					   now->name, before->json_name, now->json_name,
+					   strcmp(now->name, before->name) != 0
+						   ? ", and existing messages if the meaning is new too"
+						   : ""),
+				   string_printf("Keep it with [json_name = \"%s\"].", before->json_name));
+}
+
+void
+proto_review_message_set(Review *review, const Message *now, const Message *before)
+{
+	static const char option[] = "message_set_wire_format";
+
+	if (proto_option_is_true(&now->options, option) !=
+		proto_option_is_true(&before->options, option))
+		proto_warn(review, WIRE_TYPE_CHANGED, proto_path(&review->paths, now, NULL),
+				   string_printf("The option %s of %s changes, so its extensions in existing "
+								 "messages will be lost.",
+								 option, now->name),
+				   "Keep the option as it was.");
 }
 
 void

@@ -67,6 +67,12 @@ read_tags(const Options *options, bool is_record, Map *seen)
 	return tags;
 }
 
+const Jv *
+proto_field_tags(const Field *field)
+{
+	return field->options.count > 0 ? read_tags(&field->options, false, &(Map){0}) : NULL;
+}
+
 static void
 list_entity(TaggedEntities *entities, Budget *budget, const Message *message, const Field *field)
 {
