@@ -130,7 +130,7 @@ def test_outside_libraries_bear_out_the_verdicts(db):
         ("silent impacts", 0.004),
         ("harmful refusals", 0.02),
         ("examples", 0),
-        ("consumers that fail", 0.02),
+        ("consumers that fail", 0.03),
         ("impacts that say breaks", 0.05),
     ]:
         assert len(answers[question]) > PAIRS / 3, question

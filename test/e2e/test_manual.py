@@ -130,3 +130,11 @@ def test_the_example_of_a_set_of_files_registers_imports_first(db):
         ("money.avsc", "shop.Money", "created"),
         ("order.avsc", "shop.Order", "created"),
     ]
+
+
+def test_the_counterexample_is_the_one_shown(db):
+    script, shown = examples("counterexamples.md")[:2]
+    setup, query = script.split("\n\n")
+    db.execute(setup)
+    rows = db.rows(query.replace("value,", "value::text,", 1))
+    assert [" | ".join(row) for row in rows] == [shown]

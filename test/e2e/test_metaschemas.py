@@ -43,7 +43,10 @@ def test_a_metaschema_accepts_what_the_published_one_does(db, uri):
 
 
 def test_no_other_address_resolves(db):
-    for uri in ("https://json-schema.org/draft/2019-09/meta/unevaluated", "http://a.example/schema"):
+    for uri in (
+        "https://json-schema.org/draft/2019-09/meta/unevaluated",
+        "http://a.example/schema",
+    ):
         with pytest.raises(psycopg.DataError, match="never fetched"):
             db.value(REGISTER, ["s", json.dumps({"$ref": uri})])
 
@@ -53,7 +56,9 @@ def test_a_file_may_point_into_itself_by_one_name(db):
         properties = {name: {"$ref": f"file://{name}.json#/definitions/id"} for name in files}
         return json.dumps({"definitions": {"id": {"type": "string"}}, "properties": properties})
 
-    warnings = "SELECT array(SELECT rule FROM schemareg.review('s', %s, 'JSON') WHERE version IS NULL)"
+    warnings = (
+        "SELECT array(SELECT rule FROM schemareg.review('s', %s, 'JSON') WHERE version IS NULL)"
+    )
     assert db.value(warnings, [naming("crate")]) == ["own_file_assumed"]
     db.value(REGISTER, ["s", naming("crate")])
     assert not db.value("""SELECT schemareg.is_valid('s', '{"crate": 1}')""")

@@ -341,9 +341,10 @@ search_reader_branches(Search *search, const Place *place)
 								? avro_first_matching_branch(place->reader, place->writer)
 								: taken;
 
+	/* Where libraries take different branches, an example is for those that take the first. */
 	if (taken == NULL)
 		try_smallest(search, place);
-	else
+	else if (first == taken)
 		enqueue(search, place, place->writer, taken, 0);
 
 	/* What the writer's own union does to its values is not the reader's doing. */

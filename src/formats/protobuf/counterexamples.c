@@ -274,6 +274,11 @@ try_field(Search *search, const Spot *spot, const Field *source, const Field *fi
 
 	if (written == NULL)
 		return false;
+
+	/* Libraries differ on a map's entry that is not shaped like one. */
+	if (trial.read.error != NULL && proto_is_map(field) && source->message != NULL &&
+		!proto_is_map(source))
+		return false;
 	if (trial.read.error != NULL)
 		report_failure(search, spot, field, &trial);
 	else if (read == NULL || is_skipped(source, field) ||
@@ -441,7 +446,8 @@ search_field(Search *search, const Spot *spot, const Field *source, const Field 
 							   string_printf("%s%s", member_path(spot, field->name),
 											 proto_path_suffix(field)),
 							   spot->depth + 1});
-	else if (source->message == NULL && try_edge_values(search, spot, source, field))
+	else if (source->message == NULL && !is_skipped(source, field) &&
+			 try_edge_values(search, spot, source, field))
 		return;
 
 	if (loses_items || is_skipped(source, field) || names_are_crossed(spot, source, field) ||
