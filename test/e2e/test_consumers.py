@@ -94,11 +94,13 @@ def test_impact_names_who_breaks_and_who_starves_even_under_none(front):
         front.declare(kind, "all")
         for name in ["id", "code", "amount"]:
             front.declare(kind, f"reads {name}", fields=[name])
+        # A Protobuf reader skips a field of another wire type.
+        retyped = "starves" if kind == "PROTOBUF" else "breaks"
         assert sorted(front.impact(kind, schema(kind, "id", Field("code", "string")))) == [
             ("all", "amount", "starves"),
-            ("all", "code", "breaks"),
+            ("all", "code", retyped),
             ("reads amount", "amount", "starves"),
-            ("reads code", "code", "breaks"),
+            ("reads code", "code", retyped),
         ]
         assert front.impact(kind, schema(kind, "id", "code", "amount")) == []
 

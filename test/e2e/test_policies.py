@@ -112,7 +112,8 @@ def test_each_warning_that_every_format_has_can_be_made_an_error(front):
         ("unchecked_break", "NONE", [["id"]], [Field("id", "string")]),
         ("breaks_older_version", "BACKWARD", [["id", "x"], ["id"]], ["id", Field("x", "string")]),
     ]:
-        for kind in FORMATS:
+        # A closed JSON object has broken with version 1 already, when "x" went.
+        for kind in FORMATS[:2] if rule == "breaks_older_version" else FORMATS:
             subject = f"{rule}.{kind}"
             front.set_level(subject, "NONE")
             for fields in history:

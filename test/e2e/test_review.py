@@ -64,7 +64,8 @@ def test_registration_warns_of_all_that_the_review_finds_in_a_short_history(db, 
             warned = [message for severity, message in raised if severity == "WARNING"]
             assert warned == [f"{f.rule}: {f.message}" for f in found]
             seen |= {f.rule for f in found}
-    assert "breaks_older_version" in seen or (kind, level) == ("JSON", "FULL")
+    # A closed JSON object breaks as soon as a property goes, which is then old news.
+    assert ("unchecked_break" if kind == "JSON" else "breaks_older_version") in seen
 
 
 def test_the_review_says_which_side_deploys_first(front):

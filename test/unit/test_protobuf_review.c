@@ -89,14 +89,14 @@ TEST(a_type_or_label_that_loses_values_is_named)
 		{"lossy_promotion a", {M3("fixed32 a = 1;"), M3("sfixed32 a = 1;")}},
 		{"lossy_promotion a", {M3("map<int64, M> a = 1;"), M3("map<int32, M> a = 1;")}},
 		{"lossy_promotion e", {ENUM("A = 0;"), M3("bool e = 1;")}},
-		{"",
+		{"json_type_changed a; json_type_changed b; json_type_changed c",
 		 {M3("uint32 a = 1; sint32 b = 2; bool c = 3;"),
 		  M3("int64 a = 1; sint64 b = 2; int32 c = 3;")}},
 		{"bytes_to_string a", {M3("bytes a = 1;"), M3("string a = 1;")}},
-		{"", {M3("string a = 1;"), M3("bytes a = 1;")}},
+		{"json_type_changed a", {M3("string a = 1;"), M3("bytes a = 1;")}},
 		{"repeated_to_singular a", {M3("repeated int32 a = 1;"), M3("int32 a = 1;")}},
 		{"repeated_to_singular a", {M3("repeated M a = 1;"), M3("M a = 1;")}},
-		{"", {M3("string a = 1;"), M3("repeated string a = 1;")}},
+		{"json_type_changed a", {M3("string a = 1;"), M3("repeated string a = 1;")}},
 		{"became_required a", {M2("optional string a = 1;"), M2("required string a = 1;")}},
 		{"", {M2("required string a = 1;"), M2("optional string a = 1;")}},
 		{"type_swapped t",
@@ -197,7 +197,7 @@ TEST(json_names_and_syntax_are_watched)
 /*
  * The corpus has several releases of some files, oldest first.
  */
-TEST(well_kept_real_histories_raise_no_warning)
+TEST(well_kept_real_histories_raise_no_false_alarm)
 {
 	const Jv *cases = corpus_read("accept/protobuf.jsonl");
 	Map latest = {0};
@@ -221,7 +221,11 @@ TEST(well_kept_real_histories_raise_no_warning)
 		protobuf_format.review(pb_parse_with(jv_get_text(now, "schema"), jv_get(now, "imports")),
 							   schema_history_of(&old, 1), &findings);
 		test_case("%s", name);
-		CHECK_TEXT(pb_summary(findings), "");
+
+		/* Release 0.19 renamed instrumentation_library_* to scope_*, and so changed its JSON. */
+		for (int j = 0; j < findings.count; j++)
+			CHECK(strcmp(findings.items[j].rule, "json_name_changed") == 0 &&
+				  strstr(findings.items[j].path, ".scope_") != NULL);
 		pairs++;
 	}
 	CHECK(pairs >= 5);
