@@ -483,6 +483,7 @@ paths:
   /schemareg/v1/consumers:
     get: &listConsumers
       summary: List declared consumers
+      parameters: [*offset, *limit]
       responses:
         "200":
           description: Consumers, by subject and name
@@ -502,15 +503,6 @@ paths:
       summary: Forget a consumer
       parameters: [*reason]
       responses: *aConsumer
-  /schemareg/v1/attention:
-    get:
-      summary: List what needs a look
-      parameters: [{name: kind, in: query, schema: *string}]
-      responses:
-        "200":
-          description: The rows of the view attention
-          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.attention"}}}}
-        default: *error
   /schemareg/v1/subjects:
     get:
       summary: Page through the live subjects, up to 1,000 at a time
@@ -526,26 +518,6 @@ paths:
         "200":
           description: Rows of the view subjects, in order of subject
           content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.subjects"}}}}
-        default: *error
-  /schemareg/v1/owners:
-    get:
-      summary: List who owns which subjects
-      responses:
-        "200":
-          description: Rows of the view owners
-          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.owners"}}}}
-        default: *error
-  /schemareg/v1/audit:
-    get:
-      summary: Page through the audit log, up to 1,000 rows at a time
-      parameters:
-        - {name: after, in: query, schema: *integer, description: The last seq already seen}
-        - {name: subject, in: query, schema: *string}
-        - *limit
-      responses:
-        "200":
-          description: Rows of audit_log in order of seq, with the hash in hexadecimal
-          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.audit_log"}}}}
         default: *error
   /schemareg/v1/config:
     put: &putLevel
@@ -564,6 +536,342 @@ paths:
   /schemareg/v1/config/{subject}:
     parameters: [*subject]
     put: *putLevel
+  /schemareg/v1/me:
+    get:
+      summary: Say who the caller is, and what it may do
+      parameters:
+        - {name: subject, in: query, schema: *string, description: "Also say whether it may write to this subject"}
+      responses:
+        "200":
+          description: The caller
+          content: {application/json: {schema: {type: object, required: [role, is_writer, is_admin], properties: {role: *string, is_writer: *boolean, is_admin: *boolean, may_write: *boolean}}}}
+        default: *error
+  /schemareg/v1/search:
+    get:
+      summary: Rank subjects by name, field, tag, doc, owner, id or guid
+      parameters:
+        - {name: query, in: query, required: true, schema: *string}
+        - {name: context, in: query, schema: *string}
+        - {name: pattern, in: query, schema: *string}
+        - {name: schema_type, in: query, schema: *string}
+        - {name: level, in: query, schema: *string}
+        - {name: owner, in: query, schema: *string}
+        - *limit
+      responses:
+        "200":
+          description: The best first, 50 by default. The filters are those of the list of subjects, and choose among the best 1,000
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.search"}}}}
+        default: *error
+  /schemareg/v1/fields:
+    get:
+      summary: Find fields of live versions by at least one condition
+      parameters:
+        - {name: subject, in: query, schema: *string}
+        - {name: name, in: query, schema: *string}
+        - {name: path, in: query, schema: *string}
+        - {name: tag, in: query, schema: *string}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view fields
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.fields"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}:
+    parameters: [*subject]
+    get:
+      summary: Describe a subject that has a live or soft-deleted version
+      responses:
+        "200":
+          description: Its level, the scope that sets it (null for the built-in default), and more
+          content: {application/json: {schema: {type: object, required: [subject, latest_version, versions, deleted_versions, compatibility, level_scope, level_expires_at, mode, may_write, deprecation], properties: {subject: *string, latest_version: {type: [integer, "null"]}, versions: *integer, deleted_versions: *integer, compatibility: *string, level_scope: *stringOrNull, level_expires_at: *stringOrNull, mode: *string, may_write: *boolean, deprecation: {oneOf: [{$ref: "#/components/schemas/row.deprecations"}, {type: "null"}]}}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/versions:
+    parameters: [*subject]
+    get:
+      summary: List who registered each version, when and why
+      parameters:
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view history, newest first
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.history"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/referrers:
+    parameters: [*subject]
+    get:
+      summary: List the versions that refer to a subject directly
+      parameters:
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view referrers
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.referrers"}}}}
+        default: *error
+  /schemareg/v1/stale_references:
+    get:
+      summary: List versions that refer to an outdated one
+      parameters:
+        - {name: latest_only, in: query, schema: *boolean}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view stale_references
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.stale_references"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/restore:
+    parameters: [*subject]
+    post:
+      summary: Bring back the versions that a subject's delete took
+      parameters:
+        - *reason
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {reason: *string}}}}
+      responses:
+        "200":
+          description: A row for each version
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.restore_subject"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/versions/{version}/restore:
+    parameters: *subjectAndVersion
+    post:
+      summary: Bring back a soft-deleted version
+      parameters:
+        - *reason
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {reason: *string}}}}
+      responses:
+        "200":
+          description: One row
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.restore_version"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/versions/{version}/promote:
+    parameters: *subjectAndVersion
+    post:
+      summary: Copy a version and its references to another subject or context
+      parameters:
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [target], properties: {target: *string, dry_run: *boolean, reason: *string}}}}
+      responses:
+        "200":
+          description: A row for each reference, and last for the version
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.promote"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/versions/{version}/review:
+    parameters: *subjectAndVersion
+    get:
+      summary: Review a stored version against those before it
+      responses:
+        "200":
+          description: The findings
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.review_version"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/versions/{version}/acknowledge:
+    parameters: *subjectAndVersion
+    post:
+      summary: Take a version's warnings off the list of what needs a look
+      parameters:
+        - *reason
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {reason: *string}}}}
+      responses: {"200": {$ref: "#/components/responses/Empty"}, default: *error}
+  /schemareg/v1/subjects/{subject}/deprecation:
+    parameters: [*subject]
+    put:
+      summary: Deprecate a subject
+      parameters:
+        - *reason
+      requestBody:
+        content: {application/json: {schema: {type: object, properties: {sunset: *time, successor: *string, reason: *string}}}}
+      responses:
+        "200":
+          description: The deprecation
+          content: {application/json: {schema: {$ref: "#/components/schemas/row.deprecations"}}}
+        default: *error
+    delete:
+      summary: Withdraw a deprecation
+      parameters:
+        - *reason
+      responses: {"200": {$ref: "#/components/responses/Empty"}, default: *error}
+  /schemareg/v1/deprecations:
+    get:
+      summary: List deprecated subjects
+      parameters:
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view deprecations
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.deprecations"}}}}
+        default: *error
+  /schemareg/v1/attention:
+    get:
+      summary: List what needs a look
+      parameters:
+        - {name: kind, in: query, schema: *string}
+        - {name: subject, in: query, schema: *string, description: "Only those about this subject"}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view attention, all of them without a limit
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.attention"}}}}
+        default: *error
+  /schemareg/v1/audit:
+    get:
+      summary: Page through the audit log, up to 1,000 rows at a time
+      parameters:
+        - {name: after, in: query, schema: *integer, description: "Only rows with a higher seq"}
+        - {name: before, in: query, schema: *integer, description: "Only rows with a lower seq"}
+        - {name: newest_first, in: query, schema: *boolean}
+        - {name: subject, in: query, schema: *string}
+        - {name: actor, in: query, schema: *string}
+        - {name: action, in: query, schema: *string}
+        - {name: alerts, in: query, schema: *boolean, description: "Only alerts"}
+        - *limit
+      responses:
+        "200":
+          description: Rows of audit_log in order of seq, with the hash in hexadecimal
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.audit_log"}}}}
+        default: *error
+  /schemareg/v1/audit/verification:
+    get:
+      summary: Verify the audit chain, and the tables against it
+      parameters:
+        - {name: head_seq, in: query, schema: *integer, description: "Of a head that was kept elsewhere"}
+        - {name: head_hash, in: query, schema: *string}
+      responses:
+        "200":
+          description: The present head, and the first 1,000 signs of tampering
+          content: {application/json: {schema: {type: object, required: [head, problems], properties: {head: {$ref: "#/components/schemas/row.audit_head"}, problems: {type: array, items: {$ref: "#/components/schemas/row.verify_audit"}}}}}}
+        default: *error
+  /schemareg/v1/policies:
+    get:
+      summary: List policies
+      parameters:
+        - {name: subject, in: query, schema: *string, description: "Only those that apply to this subject"}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view policies
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.policies"}}}}
+        default: *error
+    put:
+      summary: Set a policy
+      parameters:
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [pattern, rule], properties: {pattern: *string, rule: *string, options: {type: object, additionalProperties: true}, severity: {enum: [error, warning, info]}, reason: *string}}}}
+      responses: {"200": {$ref: "#/components/responses/Empty"}, default: *error}
+    delete:
+      summary: Drop a policy
+      parameters:
+        - {name: pattern, in: query, required: true, schema: *string}
+        - {name: rule, in: query, required: true, schema: *string}
+        - *reason
+      responses: {"200": {$ref: "#/components/responses/Empty"}, default: *error}
+  /schemareg/v1/waivers:
+    get:
+      summary: List waivers
+      parameters:
+        - {name: subject, in: query, schema: *string, description: "Only those about this subject"}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view waivers
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.waivers"}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/waivers:
+    parameters: [*subject]
+    post:
+      summary: Let one schema be registered once, whatever it breaks
+      parameters:
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [schema], properties: {schema: *string, schemaType: *string, references: {type: array, items: {}}, reason: *string}}}}
+      responses:
+        "200":
+          description: The waiver
+          content: {application/json: {schema: {$ref: "#/components/schemas/row.waivers"}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/waivers/{fingerprint}:
+    parameters: [*subject, {name: fingerprint, in: path, required: true, schema: *string}]
+    delete:
+      summary: Withdraw a waiver
+      parameters:
+        - *reason
+      responses: {"200": {$ref: "#/components/responses/Empty"}, default: *error}
+  /schemareg/v1/owners:
+    get:
+      summary: List who owns which subjects
+      parameters:
+        - {name: subject, in: query, schema: *string, description: "Only this subject's owners"}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Rows of the view owners
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/row.owners"}}}}
+        default: *error
+    put:
+      summary: Give a role the subjects like a pattern
+      parameters:
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [pattern, role], properties: {pattern: *string, role: *string, contact: *string, reason: *string}}}}
+      responses: {"200": {$ref: "#/components/responses/Empty"}, default: *error}
+    delete:
+      summary: Take them back
+      parameters:
+        - {name: pattern, in: query, required: true, schema: *string}
+        - {name: role, in: query, required: true, schema: *string}
+        - *reason
+      responses: {"200": {$ref: "#/components/responses/Empty"}, default: *error}
+  /schemareg/v1/subjects/{subject}/serialize:
+    parameters: [*subject]
+    post:
+      summary: Write a value in Confluent's wire format
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [value], properties: {value: {}, version: *integer, message_name: *string}}}}
+      responses:
+        "200":
+          description: The message
+          content: {application/json: {schema: {type: object, required: [message], properties: {message: {type: string, contentEncoding: base16}}}}}
+        default: *error
+  /schemareg/v1/subjects/{subject}/validate:
+    parameters: [*subject]
+    post:
+      summary: Hold a value, or else a whole message, to one or all live versions
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, properties: {value: {}, message: *string, encoding: {enum: [hex, base64], default: hex}, version: *integer, message_name: *string}}}}
+      responses:
+        "200":
+          description: The verdict
+          content: {application/json: {schema: {type: object, required: [is_valid, violations], properties: {is_valid: *boolean, violations: {type: array, items: {$ref: "#/components/schemas/row.violation"}}}}}}
+        default: *error
+  /schemareg/v1/deserialize:
+    post:
+      summary: Read a message in Confluent's wire format
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [message], properties: {message: *string, encoding: {enum: [hex, base64], default: hex}, reader_subject: *string, reader_version: *integer}}}}
+      responses:
+        "200":
+          description: Its schema and its value
+          content: {application/json: {schema: {type: object, required: [id, context, schema_type, value], properties: {id: *integer, context: *string, schema_type: *string, value: {}}}}}
+        default: *error
 
 components:
   securitySchemes:
@@ -734,6 +1042,12 @@ components:
         reason: {type: [string, "null"]}
         expires_at: {type: [string, "null"], format: date-time}
         detail: {type: [string, "null"]}
+    row.audit_head:
+      type: object
+      required: ["seq", "hash"]
+      properties:
+        seq: {type: [integer, "null"]}
+        hash: {type: [string, "null"], contentEncoding: base16}
     row.audit_log:
       type: object
       required: ["seq", "at", "actor", "login", "client_addr", "front", "action", "subject", "relation", "before", "after", "old_level", "new_level", "reason", "alert", "hash"]
@@ -788,6 +1102,16 @@ components:
         value: {}
         payload: {type: [string, "null"], contentEncoding: base16}
         detail: {type: [string, "null"]}
+    row.deprecations:
+      type: object
+      required: ["subject", "sunset", "successor", "deprecated_at", "deprecated_by", "reason"]
+      properties:
+        subject: {type: [string, "null"]}
+        sunset: {type: [string, "null"], format: date-time}
+        successor: {type: [string, "null"]}
+        deprecated_at: {type: [string, "null"], format: date-time}
+        deprecated_by: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
     row.diff:
       type: object
       required: ["path", "change", "before", "after"]
@@ -807,6 +1131,21 @@ components:
         change: {type: [string, "null"]}
         before: {type: [string, "null"]}
         after: {type: [string, "null"]}
+    row.fields:
+      type: object
+      required: ["subject", "version", "path", "name", "type", "nullable", "default_value", "doc", "deprecated", "id", "tags"]
+      properties:
+        subject: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        path: {type: [string, "null"]}
+        name: {type: [string, "null"]}
+        type: {type: [string, "null"]}
+        nullable: {type: [boolean, "null"]}
+        default_value: {type: [string, "null"]}
+        doc: {type: [string, "null"]}
+        deprecated: {type: [boolean, "null"]}
+        id: {type: [integer, "null"]}
+        tags: {type: [array, "null"], items: {type: [string, "null"]}}
     row.get_files:
       type: object
       required: ["path", "subject", "version", "id", "schema_type", "source", "displaces"]
@@ -818,6 +1157,21 @@ components:
         schema_type: {type: [string, "null"]}
         source: {type: [string, "null"]}
         displaces: {}
+    row.history:
+      type: object
+      required: ["subject", "version", "id", "guid", "schema_type", "state", "created_at", "created_by", "reason", "changed_at", "has_warnings"]
+      properties:
+        subject: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        id: {type: [integer, "null"]}
+        guid: {type: [string, "null"], format: uuid}
+        schema_type: {type: [string, "null"]}
+        state: {type: [string, "null"]}
+        created_at: {type: [string, "null"], format: date-time}
+        created_by: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
+        changed_at: {type: [string, "null"], format: date-time}
+        has_warnings: {type: [boolean, "null"]}
     row.impact:
       type: object
       required: ["consumer", "path", "effect", "version", "declared_by", "message"]
@@ -838,6 +1192,37 @@ components:
         granted_at: {type: [string, "null"], format: date-time}
         granted_by: {type: [string, "null"]}
         reason: {type: [string, "null"]}
+    row.policies:
+      type: object
+      required: ["pattern", "rule", "options", "severity", "set_at", "set_by", "reason"]
+      properties:
+        pattern: {type: [string, "null"]}
+        rule: {type: [string, "null"]}
+        options: {}
+        severity: {type: [string, "null"]}
+        set_at: {type: [string, "null"], format: date-time}
+        set_by: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
+    row.promote:
+      type: object
+      required: ["from_subject", "from_version", "to_subject", "to_version", "id", "action"]
+      properties:
+        from_subject: {type: [string, "null"]}
+        from_version: {type: [integer, "null"]}
+        to_subject: {type: [string, "null"]}
+        to_version: {type: [integer, "null"]}
+        id: {type: [integer, "null"]}
+        action: {type: [string, "null"]}
+    row.referrers:
+      type: object
+      required: ["subject", "version", "referrer_subject", "referrer_version", "referrer_id", "referrer_state"]
+      properties:
+        subject: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        referrer_subject: {type: [string, "null"]}
+        referrer_version: {type: [integer, "null"]}
+        referrer_id: {type: [integer, "null"]}
+        referrer_state: {type: [string, "null"]}
     row.register_files:
       type: object
       required: ["file", "subject", "schema_type", "action", "version", "id"]
@@ -848,6 +1233,24 @@ components:
         action: {type: [string, "null"]}
         version: {type: [integer, "null"]}
         id: {type: [integer, "null"]}
+    row.restore_subject:
+      type: object
+      required: ["version", "id", "created_at", "compatibility", "config"]
+      properties:
+        version: {type: [integer, "null"]}
+        id: {type: [integer, "null"]}
+        created_at: {type: [string, "null"], format: date-time}
+        compatibility: {type: [string, "null"]}
+        config: {type: [string, "null"]}
+    row.restore_version:
+      type: object
+      required: ["version", "id", "created_at", "compatibility", "config"]
+      properties:
+        version: {type: [integer, "null"]}
+        id: {type: [integer, "null"]}
+        created_at: {type: [string, "null"], format: date-time}
+        compatibility: {type: [string, "null"]}
+        config: {type: [string, "null"]}
     row.review:
       type: object
       required: ["severity", "rule", "path", "version", "message", "hint"]
@@ -874,6 +1277,38 @@ components:
         consumer: {type: [string, "null"]}
         related: {}
         example: {}
+    row.review_version:
+      type: object
+      required: ["severity", "rule", "path", "version", "message", "hint"]
+      properties:
+        severity: {type: [string, "null"]}
+        rule: {type: [string, "null"]}
+        path: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        message: {type: [string, "null"]}
+        hint: {type: [string, "null"]}
+    row.search:
+      type: object
+      required: ["subject", "version", "id", "schema_type", "matched", "detail", "rank"]
+      properties:
+        subject: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        id: {type: [integer, "null"]}
+        schema_type: {type: [string, "null"]}
+        matched: {type: [string, "null"]}
+        detail: {type: [string, "null"]}
+        rank: {type: [integer, "null"]}
+    row.stale_references:
+      type: object
+      required: ["subject", "version", "name", "referenced_subject", "referenced_version", "latest_version", "is_latest"]
+      properties:
+        subject: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+        name: {type: [string, "null"]}
+        referenced_subject: {type: [string, "null"]}
+        referenced_version: {type: [integer, "null"]}
+        latest_version: {type: [integer, "null"]}
+        is_latest: {type: [boolean, "null"]}
     row.subjects:
       type: object
       required: ["subject", "compatibility", "mode", "latest_version", "versions", "context", "schema_type", "updated_at", "owners"]
@@ -900,9 +1335,17 @@ components:
         on_change: {type: [string, "null"]}
         bound_by: {type: [string, "null"]}
         bound_at: {type: [string, "null"], format: date-time}
+    row.verify_audit:
+      type: object
+      required: ["seq", "relation", "problem", "detail"]
+      properties:
+        seq: {type: [integer, "null"]}
+        relation: {type: [string, "null"]}
+        problem: {type: [string, "null"]}
+        detail: {type: [string, "null"]}
     row.version_fields:
       type: object
-      required: ["path", "name", "type", "nullable", "default_value", "doc", "deprecated"]
+      required: ["path", "name", "type", "nullable", "default_value", "doc", "deprecated", "tags"]
       properties:
         path: {type: [string, "null"]}
         name: {type: [string, "null"]}
@@ -911,3 +1354,21 @@ components:
         default_value: {type: [string, "null"]}
         doc: {type: [string, "null"]}
         deprecated: {type: [boolean, "null"]}
+        tags: {type: [array, "null"], items: {type: [string, "null"]}}
+    row.violation:
+      type: object
+      required: ["path", "message", "version"]
+      properties:
+        path: {type: [string, "null"]}
+        message: {type: [string, "null"]}
+        version: {type: [integer, "null"]}
+    row.waivers:
+      type: object
+      required: ["subject", "fingerprint", "reason", "granted_by", "granted_at", "used_by_version"]
+      properties:
+        subject: {type: [string, "null"]}
+        fingerprint: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
+        granted_by: {type: [string, "null"]}
+        granted_at: {type: [string, "null"], format: date-time}
+        used_by_version: {type: [integer, "null"]}

@@ -21,13 +21,6 @@ COMMENT ON FUNCTION schemareg.get_source IS 'A live version''s text as it was wr
 
 CREATE FUNCTION schemareg.version_fields(subject text, version integer DEFAULT -1)
 RETURNS TABLE (path text, name text, type text, nullable boolean, default_value text, doc text,
-    deprecated boolean)
+    deprecated boolean, tags text[])
 LANGUAGE c STABLE ROWS 20 AS 'MODULE_PATHNAME', 'schemareg_version_fields';
 COMMENT ON FUNCTION schemareg.version_fields IS 'The fields of one version, with its comments as docs';
-
--- Comments belong to a version, and two that share an id may differ in them.
-CREATE OR REPLACE VIEW schemareg.fields AS
-SELECT v.subject, v.version, f.*, v.id
-FROM schemareg.versions v, LATERAL schemareg.version_fields(v.subject, v.version) f
-WHERE v.state = 'live';
-COMMENT ON VIEW schemareg.fields IS 'The fields of every live version';

@@ -9,5 +9,7 @@ COMMENT ON FUNCTION schemareg.derive_restored IS 'Computes the derived data of r
 
 CREATE TRIGGER derive AFTER INSERT ON schemareg.schemas REFERENCING NEW TABLE AS inserted
     FOR EACH STATEMENT EXECUTE FUNCTION schemareg.derive_restored();
+CREATE TRIGGER derive AFTER INSERT ON schemareg.sources REFERENCING NEW TABLE AS inserted
+    FOR EACH STATEMENT EXECUTE FUNCTION schemareg.derive_restored();
 CREATE TRIGGER derive AFTER INSERT ON schemareg.versions REFERENCING NEW TABLE AS inserted
     FOR EACH STATEMENT EXECUTE FUNCTION schemareg.derive_restored();

@@ -25,27 +25,3 @@ FROM schemareg.schemas AS s,
     LATERAL (SELECT FROM schemareg.versions AS v
              WHERE v.id = s.id AND v.context = s.context AND v.state <> 'purged' LIMIT 1) AS held;
 COMMENT ON VIEW schemareg_api.schemas IS 'What each id stands for, while any version holds it';
-
-CREATE VIEW schemareg_api.config WITH (security_invoker) AS
-SELECT c.scope AS subject, l.level AS "compatibilityLevel",
-    c.settings ->> 'alias' AS alias,
-    c.settings ->> 'aliasForDeks' AS "aliasForDeks",
-    (c.settings -> 'normalize')::boolean AS "normalize",
-    (c.settings -> 'validateFields')::boolean AS "validateFields",
-    (c.settings -> 'validateNewSchemas')::boolean AS "validateNewSchemas",
-    (c.settings -> 'validateRules')::boolean AS "validateRules",
-    c.settings ->> 'compatibilityPolicy' AS "compatibilityPolicy",
-    c.settings ->> 'compatibilityGroup' AS "compatibilityGroup",
-    c.settings -> 'defaultMetadata' AS "defaultMetadata",
-    c.settings -> 'overrideMetadata' AS "overrideMetadata",
-    c.settings -> 'defaultRuleSet' AS "defaultRuleSet",
-    c.settings -> 'overrideRuleSet' AS "overrideRuleSet"
-FROM schemareg.config AS c,
-    LATERAL (SELECT CASE WHEN c.expires_at > clock_timestamp() THEN c.temporary_level
-                         ELSE c.compatibility END) AS l (level)
-WHERE l.level IS NOT NULL OR c.expires_at IS NULL OR c.settings IS NOT NULL;
-COMMENT ON VIEW schemareg_api.config IS 'Config records. The subject :.: is the default context';
-
-CREATE VIEW schemareg_api.mode WITH (security_invoker) AS
-SELECT scope AS subject, mode FROM schemareg.modes;
-COMMENT ON VIEW schemareg_api.mode IS 'Mode records. The subject :.: is the default context';

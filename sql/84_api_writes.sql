@@ -92,6 +92,15 @@ BEGIN
         PERFORM schemareg.api_raise(422, 'the subject of a record cannot be changed', '422');
     END IF;
 
+    IF TG_OP = 'INSERT' AND NEW.subject IS NOT NULL AND nullif(current_setting('request.headers', true), '')::json
+        ->> 'prefer' ~ 'resolution=ignore-duplicates' THEN
+        EXECUTE format('SELECT to_jsonb(r) FROM schemareg_api.%I r WHERE subject = $1', TG_TABLE_NAME)
+        INTO stored USING NEW.subject;
+        IF stored IS NOT NULL THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+
     -- Only what changed is sent, so that a temporary level does not become permanent.
     SELECT coalesce(jsonb_object_agg(replace(key, 'compatibilityLevel', 'compatibility'), value), '{}')
     INTO changes
@@ -117,7 +126,8 @@ CREATE OR REPLACE FUNCTION schemareg.api_refuse() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM schemareg.api_raise(405, format('%s is not possible on %s', TG_OP, TG_TABLE_NAME), '405',
-        'Schemas never change. POST a new one to /versions.');
+        CASE WHEN TG_TABLE_NAME IN ('versions', 'subjects', 'schemas')
+             THEN 'Schemas never change. POST a new one to /versions.' END);
 END
 $$;
 COMMENT ON FUNCTION schemareg.api_refuse IS 'Internal: a write that a view of schemareg_api does not take';

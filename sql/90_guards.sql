@@ -1,6 +1,6 @@
--- Every table is guarded and dumped, and every sequence dumped. Tables with an audit position
--- are audited, apart from schemas, whose rows the audit rows of versions stand for.
--- An upgrade runs this part too, which leaves alone what is dumped already.
+-- Every table is guarded, and all but the derived ones are dumped, as is every sequence. Tables
+-- with an audit position are audited, apart from schemas, whose rows the audit rows of versions
+-- stand for. An upgrade runs this part too, which leaves alone what it has dealt with before.
 DO $$
 DECLARE
     member regclass;
@@ -17,9 +17,12 @@ BEGIN
         WHERE e.extname = 'pg_schemareg' AND c.relkind IN ('r', 'S')
           AND c.relname NOT IN ('write_lock', 'id_changes')
           AND c.oid <> ALL (coalesce(e.extconfig, '{}'))
+          AND NOT EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND tgname = 'guard')
         ORDER BY c.relkind DESC, c.relname
     LOOP
-        PERFORM pg_catalog.pg_extension_config_dump(member, '');
+        IF pg_catalog.obj_description(member, 'pg_class') NOT LIKE 'Derived:%' THEN
+            PERFORM pg_catalog.pg_extension_config_dump(member, '');
+        END IF;
         IF is_table THEN
             EXECUTE pg_catalog.format(
                 'CREATE TRIGGER guard BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON %s '

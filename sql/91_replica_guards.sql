@@ -6,7 +6,8 @@ DECLARE
 BEGIN
     FOR member IN
         SELECT t.tgrelid FROM pg_catalog.pg_extension e
-        JOIN pg_catalog.pg_trigger t ON t.tgrelid = ANY (e.extconfig) AND t.tgname = 'guard'
+        JOIN pg_catalog.pg_depend d ON d.refobjid = e.oid AND d.deptype = 'e'
+        JOIN pg_catalog.pg_trigger t ON t.tgrelid = d.objid AND t.tgname = 'guard'
         WHERE e.extname = 'pg_schemareg' AND NOT EXISTS (
             SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = t.tgrelid AND tgname = 'replicated')
     LOOP

@@ -13,12 +13,13 @@ from schemareg.check import check, push
 from schemareg.diff import diff
 from schemareg.migrate.command import migrate
 from schemareg.pull import pull
+from schemareg.subjects import promote, restore, search
 from schemareg.terminal import COULD_NOT_TELL, Failure, say
 
 INTERRUPTED = 130
 
 
-@click.group(commands=[check, push, pull, diff, asyncapi, migrate])
+@click.group(commands=[check, push, pull, diff, search, promote, restore, asyncapi, migrate])
 @click.version_option(__version__)
 def schemareg() -> None:
     """Keep a repository of Avro, Protobuf and JSON Schema files in step with pg_schemareg.

@@ -14,7 +14,7 @@ LAYERS = [
     ["audit"],
     ["catalog"],
     ["review", "messages"],
-    ["governance"],
+    ["governance", "search"],
     ["registry"],
     ["tables", "files", "import", "keys"],
     ["rest"],

@@ -2,6 +2,7 @@
 
 -- The build replaces each line that starts with \ir by that part of the install script.
 \ir ../32_sources.sql
+\ir ../33_search.sql
 \ir ../42_replication.sql
 \ir ../52_consumers.sql
 \ir ../79_api_proxy.sql
@@ -13,7 +14,10 @@
 \ir ../66_table_bindings.sql
 \ir ../67_rows.sql
 \ir ../68_files.sql
-\ir ../53_attention.sql
+\ir ../55_lifecycle.sql
+\ir ../56_attention.sql
+\ir ../83_api_records.sql
+\ir ../86_api_oversight.sql
 
 -- Every upgrade ends with these, which act on what it has added above.
 \ir owner.sql

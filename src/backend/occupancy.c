@@ -13,8 +13,9 @@
 #include "backend/changes.h"
 #include "backend/occupancy.h"
 #include "backend/query.h"
+#include "backend/release.h"
 
-static bool occupied[FEATURE_HOOKS + 1];
+static bool occupied[FEATURE_DEPRECATIONS + 1];
 static uint64 filled_at = PG_UINT64_MAX;
 
 bool
@@ -36,8 +37,11 @@ feature_is_unused(Feature feature)
 						"EXISTS (SELECT FROM schemareg.audit_hooks)")
 					  .items[0];
 
-		for (int i = 0; i < (int) lengthof(occupied); i++)
+		for (int i = 0; i <= FEATURE_HOOKS; i++)
 			occupied[i] = row_bool(row, i);
+		occupied[FEATURE_DEPRECATIONS] =
+			!sql_is_current() ||
+			QUERY("SELECT FROM schemareg.subject_deprecations LIMIT 1").count > 0;
 		filled_at = seen;
 	}
 	return !occupied[feature];

@@ -11,6 +11,7 @@ typedef enum Feature
 	FEATURE_OWNERS,
 	FEATURE_CONSUMERS,
 	FEATURE_HOOKS,
+	FEATURE_DEPRECATIONS,
 } Feature;
 
 /* True only if its table is certainly empty. */

@@ -196,8 +196,8 @@ bind_arguments(Bound *bound, const char *sql, const Arg *args)
 	bound->plan = plan_for(sql, count, types);
 }
 
-static Row
-deform(HeapTuple tuple, TupleDesc desc)
+Row
+row_of_tuple(HeapTuple tuple, TupleDesc desc)
 {
 	Row row = {palloc(sizeof(Datum) * desc->natts), palloc(sizeof(bool) * desc->natts)};
 
@@ -232,7 +232,8 @@ run(const char *sql, const Arg *args, Snapshot snapshot)
 		MemoryContextSwitchTo(caller);
 		rows.items = palloc(sizeof(Row) * rows.count);
 		for (int i = 0; i < rows.count; i++)
-			rows.items[i] = deform(heap_copytuple(SPI_tuptable->vals[i]), SPI_tuptable->tupdesc);
+			rows.items[i] =
+				row_of_tuple(heap_copytuple(SPI_tuptable->vals[i]), SPI_tuptable->tupdesc);
 	}
 	SPI_finish();
 	host_check();
@@ -282,7 +283,7 @@ query_visit(RowVisitor visit, void *state, const char *sql, const Arg *args)
 		{
 			MemoryContext outer = MemoryContextSwitchTo(scratch);
 
-			more = visit(deform(batch->vals[i], batch->tupdesc), state);
+			more = visit(row_of_tuple(batch->vals[i], batch->tupdesc), state);
 			MemoryContextSwitchTo(outer);
 			MemoryContextReset(scratch);
 		}

@@ -8,6 +8,8 @@
 #ifndef SCHEMAREG_QUERY_H
 #define SCHEMAREG_QUERY_H
 
+#include "access/htup.h"
+#include "access/tupdesc.h"
 #include "datatype/timestamp.h"
 
 #include "formats/base/json.h"
@@ -39,6 +41,9 @@ typedef struct Rows
 	Row *items; /* NULL if the statement returns no rows */
 	int count;	/* of rows returned, or else of rows changed */
 } Rows;
+
+/* It points into the tuple. */
+extern Row row_of_tuple(HeapTuple tuple, TupleDesc desc);
 
 /* Columns count from 0.  SQL's NULL is NULL, 0 or false. */
 extern char *row_text(Row row, int column);

@@ -19,6 +19,7 @@ typedef struct Content
 
 	/* While a set of files is reviewed: by subject, the versions that it would add.  Else NULL. */
 	const Map *planned;
+	const Map *subjects_in_set; /* then also all that its files are for */
 } Content;
 
 #define VERSION_PROPERTY "confluent:version"

@@ -426,12 +426,13 @@ schema_identity(const Schema *schema)
 static Rows
 revive_version(Subject subject, int version, int id, TimestampTz now)
 {
-	return QUERY("UPDATE schemareg.versions SET state = 'live', imported = true, changed_at = $5 "
-				 "WHERE key = (SELECT max(key + 0) FROM schemareg.versions WHERE id = $1 "
-				 "AND context = $2 AND subject = $3 AND version + 0 = $4) AND state = 'purged' "
-				 "RETURNING key",
-				 arg_int(id), arg_text(subject.context), arg_text(subject.qualified),
-				 arg_int(version), arg_time(now));
+	return QUERY(
+		"UPDATE schemareg.versions SET state = 'live', imported = true, changed_at = $5, deleted_with = NULL, passes_backward = NULL "
+		"WHERE key = (SELECT max(key + 0) FROM schemareg.versions WHERE id = $1 "
+		"AND context = $2 AND subject = $3 AND version + 0 = $4) AND state = 'purged' "
+		"RETURNING key",
+		arg_int(id), arg_text(subject.context), arg_text(subject.qualified), arg_int(version),
+		arg_time(now));
 }
 
 bool
@@ -446,10 +447,12 @@ store_add_context(const char *context)
 
 Version *
 store_add_version(Subject subject, int version, int id, const Content *content,
-				  const Schema *schema, Source source, bool imported)
+				  const Schema *schema, Arrival arrival)
 {
+	Source source = arrival.source;
 	TimestampTz now = GetCurrentTimestamp();
-	Rows rows = imported ? revive_version(subject, version, id, now) : (Rows){0};
+	Rows rows = arrival.imported ? revive_version(subject, version, id, now) : (Rows){0};
+	bool is_revived = rows.count > 0;
 
 	if (strcmp(subject.context, DEFAULT_CONTEXT) != 0)
 		store_add_context(subject.context);
@@ -459,15 +462,16 @@ store_add_version(Subject subject, int version, int id, const Content *content,
 	{
 		const char *digest = source_digest(source, content);
 
-		rows =
-			QUERY("INSERT INTO schemareg.versions (subject, version, context, id, state, "
-				  "imported, identity, created_at, created_by, changed_at, source_sha256, "
-				  "source_path, source_name) "
-				  "VALUES ($1, $2, $3, $4, 'live', $5, $6, $7, $8, $7, $9, $10, $11) RETURNING key",
-				  arg_text(subject.qualified), arg_int(version), arg_text(subject.context),
-				  arg_int(id), arg_bool(imported), arg_bigint(schema_identity(schema)),
-				  arg_time(now), arg_text(GetUserNameFromId(operation_caller(), false)),
-				  arg_text(digest), arg_text(source.path), arg_text(source.name));
+		rows = QUERY(
+			"INSERT INTO schemareg.versions (subject, version, context, id, state, "
+			"imported, identity, created_at, created_by, changed_at, source_sha256, "
+			"source_path, source_name, warnings, passes_backward) "
+			"VALUES ($1, $2, $3, $4, 'live', $5, $6, $7, $8, $7, $9, $10, $11, $12, nullif($13, false)) RETURNING key",
+			arg_text(subject.qualified), arg_int(version), arg_text(subject.context), arg_int(id),
+			arg_bool(arrival.imported), arg_bigint(schema_identity(schema)), arg_time(now),
+			arg_text(GetUserNameFromId(operation_caller(), false)), arg_text(digest),
+			arg_text(source.path), arg_text(source.name), arg_text(arrival.warnings),
+			arg_bool(arrival.passes_backward));
 		if (digest != NULL)
 			source_add(row_bigint(rows.items[0], 0), source);
 	}
@@ -482,13 +486,24 @@ store_add_version(Subject subject, int version, int id, const Content *content,
 					   STATE_LIVE,
 					   now,
 					   content_guid(content),
-					   *content};
+					   *content,
+					   .is_revived = is_revived};
 	return added;
 }
 
 void
 store_set_state(const Version *version, VersionState state)
 {
-	QUERY("UPDATE schemareg.versions SET state = $2, changed_at = clock_timestamp() WHERE key = $1",
+	/* Warnings quote the schema, and would outlive its erasure. */
+	QUERY("UPDATE schemareg.versions SET state = $2, changed_at = clock_timestamp(), "
+		  "warnings = CASE WHEN $2 <> 'purged' THEN warnings END WHERE key = $1",
 		  arg_bigint(version->key), arg_text(state_names[state]));
+}
+
+void
+store_delete_with(const Version *version, int64 batch)
+{
+	QUERY("UPDATE schemareg.versions SET state = 'deleted', changed_at = clock_timestamp(), "
+		  "deleted_with = $2 WHERE key = $1",
+		  arg_bigint(version->key), arg_bigint(batch));
 }

@@ -42,6 +42,8 @@ typedef struct Version
 	/* NULL in one that is read from the tables.  A planned version has no rows, and key 0. */
 	const Source *source;
 	const struct Versions *targets;
+
+	bool is_revived; /* from store_add_version: an import has brought a purged row back */
 } Version;
 
 typedef struct Versions
@@ -55,6 +57,8 @@ typedef struct Versions
 	"SELECT v.key, v.subject, v.context, v.version, v.id, v.state, v.changed_at, s.guid::text, "   \
 	"s.schema_type, s.schema, s.refs, s.metadata, s.rule_set FROM schemareg.versions v "           \
 	"JOIN schemareg.schemas s ON s.id = v.id AND s.context = v.context "
+
+#define VERSION_COLUMNS 13
 
 extern Version *version_from_row(Row row);
 extern Versions versions_from_rows(Rows rows);
@@ -129,11 +133,23 @@ extern void store_claim_id(const char *context, int id, const Content *content, 
 /* For a named context.  False if it was there already. */
 extern bool store_add_context(const char *context);
 
-/* For an id that is stored.  "schema" is its parsed text, and "source" may be {0}. */
+/* What a new version's row holds beside its content.  Any of it may be left zero. */
+typedef struct Arrival
+{
+	Source source;
+	bool imported;
+	bool passes_backward; /* of an import */
+	const char *warnings;
+} Arrival;
+
+/* For an id that is stored.  "schema" is its parsed text. */
 extern Version *store_add_version(Subject subject, int version, int id, const Content *content,
-								  const Schema *schema, Source source, bool imported);
+								  const Schema *schema, Arrival arrival);
 
 extern void store_set_state(const Version *version, VersionState state);
+
+/* A soft delete that notes what else it takes: see versions.deleted_with. */
+extern void store_delete_with(const Version *version, int64 batch);
 
 /* What versions.identity holds: equal for any two schemas that are equivalent. */
 extern int64 schema_identity(const Schema *schema);

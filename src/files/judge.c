@@ -291,6 +291,9 @@ review_outcome(void *state)
 	const Step *step = state;
 	Outcome *outcome = step->outcome;
 	Submission submission = submission_of(step->file, outcome->subject, &step->set->planned);
+
+	submission.content.subjects_in_set = &step->set->subjects;
+
 	Preview preview = registry_preview(&submission);
 	const Version *latest = preview.proposal.latest;
 	Version proposed = preview.existing != NULL
@@ -336,6 +339,13 @@ file_set_review(SchemaFiles *set)
 
 	file_set_find_roots(set);
 	file_set_link(set);
+	foreach (cell, set->files)
+	{
+		const SchemaFile *file = lfirst(cell);
+
+		for (int i = 0; i < file->noutcomes; i++)
+			map_put_text(&set->subjects, file->outcomes[i].subject.qualified, file);
+	}
 	foreach (cell, set->files)
 		review_file(set, lfirst(cell));
 }

@@ -101,6 +101,7 @@ typedef struct SchemaFiles
 	Map by_path;
 	Map definers; /* for file_set_definers */
 	Map planned;  /* by subject, the versions that would be added */
+	Map subjects; /* that its files are for */
 	List *findings;
 	bool has_error;
 	bool has_invalid_file;

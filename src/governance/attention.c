@@ -13,6 +13,7 @@
 #include "backend/result.h"
 #include "backend/user_function.h"
 #include "catalog/parse.h"
+#include "governance/deprecation.h"
 #include "governance/judge.h"
 
 PG_FUNCTION_INFO_V1(schemareg_attention_items);
@@ -229,6 +230,27 @@ list_consumer(Row row, void *state)
 }
 
 static bool
+list_remaining(Row row, void *state)
+{
+	const char *subject = row_text(row, 0);
+	const Deprecation *deprecation = deprecation_of(subject);
+
+	if (deprecation == NULL)
+		return true;
+
+	Concern item = {.subject = subject,
+					.version = row_int(row, 1),
+					.expires_at = deprecation->sunset,
+					.detail = psprintf("Consumer \"%s\" remains, though subject %s",
+									   row_text(row, 2), deprecation_text(subject, deprecation))};
+
+	attribute(&item, QUERY("SELECT at, actor, reason FROM schemareg.audit_log WHERE seq = $1",
+						   arg_bigint(row_bigint(row, 3))));
+	add_concern(state, &item);
+	return true;
+}
+
+static bool
 list_function(Row row, void *state)
 {
 	ResultSet *result = state;
@@ -258,7 +280,30 @@ list_drift(Row row, void *state)
 	"UNION SELECT scope FROM schemareg.config) s "
 #define LIVE_VERSIONS SELECT_VERSIONS "WHERE v.state = 'live' AND s.schema IS NOT NULL "
 
-/* The view lists the same kinds. */
+#define HAS_POLICY(condition) "EXISTS (SELECT FROM schemareg.policy_rules WHERE " condition ") "
+#define IS_STRICTER(level) "coalesce(" level ", 'NONE') NOT IN ('NONE', 'BACKWARD')"
+#define STRICTER_SCOPES                                                                            \
+	"SELECT scope FROM schemareg.config WHERE (" IS_STRICTER("compatibility") " OR " IS_STRICTER(  \
+		"temporary_level") ") "
+
+/*
+ * The imported versions that may fail today's level: those not known to read the number
+ * before them, those that follow a gap, and any under a level that checks more.
+ */
+#define SUSPECT_KEYS                                                                               \
+	"SELECT key FROM schemareg.versions WHERE imported AND passes_backward IS NOT TRUE UNION "     \
+	"SELECT (SELECT key FROM schemareg.versions WHERE subject = gone.subject "                     \
+	"AND version > gone.version AND state = 'live' "                                               \
+	"ORDER BY version LIMIT 1) FROM schemareg.versions gone WHERE state <> 'live' UNION "          \
+	"SELECT key FROM (" STRICTER_SCOPES ") c, LATERAL (SELECT key FROM schemareg.versions "        \
+	"WHERE subject = c.scope AND state = 'live' OFFSET 0) own UNION "                              \
+	"SELECT key FROM schemareg.versions WHERE imported AND EXISTS (" STRICTER_SCOPES               \
+	"AND scope LIKE ':%:')"
+
+/*
+ * The view lists the same kinds.  A query reads every version only behind a condition
+ * that is false where the feature is not in use.
+ */
 static const struct
 {
 	const char *kind;
@@ -266,22 +311,27 @@ static const struct
 	const char *candidates;
 } kinds[] = {
 	{"level_none", list_none,
+	 "SELECT scope FROM schemareg.config WHERE 'NONE' IN (compatibility, temporary_level) UNION "
 	 "SELECT subject FROM " KNOWN_SCOPES "WHERE EXISTS (SELECT FROM schemareg.config c "
-	 "WHERE 'NONE' IN (compatibility, temporary_level) AND c.scope = s.subject) "
-	 "OR EXISTS (SELECT FROM schemareg.config c "
 	 "WHERE 'NONE' IN (compatibility, temporary_level) AND c.scope LIKE ':%:') ORDER BY 1"},
 	{"override_lapsing", list_lapsing,
 	 "SELECT scope, temporary_level, expires_at FROM schemareg.config "
 	 "WHERE expires_at - clock_timestamp() BETWEEN '0' AND '7 days' ORDER BY 1"},
 	{"policy_violation", list_violations,
-	 LIVE_VERSIONS "AND EXISTS (SELECT FROM schemareg.policy_rules WHERE v.subject LIKE pattern) "
-				   "AND NOT EXISTS (SELECT FROM schemareg.schema_waivers w "
-				   "WHERE w.subject = v.subject AND w.used_by_version = v.version) "
-				   "ORDER BY v.subject, v.version"},
+	 LIVE_VERSIONS "AND " HAS_POLICY("true") "AND " HAS_POLICY(
+		 "v.subject LIKE pattern") "AND NOT EXISTS (SELECT FROM schemareg.schema_waivers w "
+								   "WHERE w.subject = v.subject AND w.used_by_version = v.version) "
+								   "ORDER BY v.subject, v.version"},
 	{"below_minimum_level", list_below_minimum,
 	 "SELECT subject, options->>'level' FROM " KNOWN_SCOPES "JOIN schemareg.policy_rules "
-	 "ON rule = 'minimum_level' AND subject LIKE pattern ORDER BY 1, 2"},
-	{"imported_break", list_imported, LIVE_VERSIONS "AND v.imported ORDER BY v.subject, v.version"},
+	 "ON rule = 'minimum_level' AND subject LIKE pattern WHERE " HAS_POLICY(
+		 "rule = 'minimum_level'") "ORDER BY 1, 2"},
+	{"imported_break", list_imported,
+	 "SELECT imported.* FROM (" SUSPECT_KEYS ") suspect, LATERAL (" LIVE_VERSIONS "AND v.imported "
+	 "AND v.key = suspect.key OFFSET 0) imported ORDER BY subject, version"},
+	{"consumer_on_deprecated", list_remaining,
+	 "SELECT subject, c.version, c.consumer, d.audit_seq FROM schemareg.subject_deprecations d "
+	 "JOIN schemareg.subject_consumers c USING (subject) ORDER BY 1, 3"},
 	{"consumer_on_deleted", list_consumer,
 	 "SELECT c.subject, c.version, c.consumer, v.state, v.audit_seq "
 	 "FROM schemareg.subject_consumers c JOIN schemareg.versions v ON v.key = c.version_key "

@@ -7,8 +7,9 @@
 #include "backend/call.h"
 #include "backend/operation.h"
 #include "backend/result.h"
-#include "governance/reader_harms.h"
+#include "governance/embedding.h"
 #include "governance/impact.h"
+#include "governance/reader_harms.h"
 #include "review/proposal.h"
 
 PG_FUNCTION_INFO_V1(schemareg_impact);
@@ -55,6 +56,57 @@ impacts_on_consumers(Review *review, bool only_new, int limit)
 	return impacts;
 }
 
+typedef struct Collection
+{
+	List *impacts;
+	int limit;
+	MemoryContext memory;
+} Collection;
+
+static bool
+collect_embedded(Embedding *embedding, void *state)
+{
+	Collection *collection = state;
+	const char *subject = embedding->latest->subject;
+	List *impacts =
+		embedding->problem != NULL
+			? NIL
+			: impacts_on_consumers(&embedding->review, true,
+								   collection->limit - list_length(collection->impacts));
+	MemoryContext scratch = MemoryContextSwitchTo(collection->memory);
+	ListCell *cell;
+
+	foreach (cell, impacts)
+	{
+		const Impact *found = lfirst(cell);
+		Consumer *consumer = host_alloc(sizeof(Consumer));
+		Impact *impact = host_alloc(sizeof(Impact));
+
+		*consumer =
+			(Consumer){pstrdup(subject), pstrdup(found->consumer->name), found->consumer->version,
+					   .declared_by = pstrdup(found->consumer->declared_by)};
+		*impact =
+			(Impact){consumer, pstrdup(found->path), found->effect,
+					 psprintf("It reads \"%s\", which embeds this type. Once that moves to this "
+							  "version: %s",
+							  subject, found->message)};
+		collection->impacts = lappend(collection->impacts, impact);
+	}
+	MemoryContextSwitchTo(scratch);
+	return list_length(collection->impacts) < collection->limit;
+}
+
+/* Those on the consumers of the subjects that embed it, which their own subjects do not have now.
+ */
+static List *
+impacts_through_references(const Proposal *proposal, int limit)
+{
+	Collection collection = {NIL, limit, CurrentMemoryContext};
+
+	embeddings_visit(proposal, EMBEDDINGS_WITH_CONSUMERS, collect_embedded, &collection);
+	return collection.impacts;
+}
+
 List *
 impact_of_submission(const Submission *submission)
 {
@@ -63,15 +115,15 @@ impact_of_submission(const Submission *submission)
 		proposal_make(subject, config_in_effect(subject), submission->content, false, true);
 	Review review = {
 		.subject = subject, .schema = proposal.parsed.schema, .config = proposal.config};
+	List *direct = impacts_on_consumers(&review, false, PG_INT32_MAX);
 
-	return impacts_on_consumers(&review, false, PG_INT32_MAX);
+	return list_concat(direct, impacts_through_references(&proposal, PG_INT32_MAX));
 }
 
-void
-impact_report(Review *review, const char *rule, Severity severity, Findings *findings)
+/* A finding names a version only if it is one of "subject". */
+static void
+report(List *impacts, const char *subject, const char *rule, Severity severity, Findings *findings)
 {
-	List *impacts = impacts_on_consumers(review, true, MAX_REPORTED_IMPACTS + 1);
-
 	for (int i = 0; i < Min(list_length(impacts), MAX_REPORTED_IMPACTS); i++)
 	{
 		const Impact *impact = list_nth(impacts, i);
@@ -83,7 +135,7 @@ impact_report(Review *review, const char *rule, Severity severity, Findings *fin
 			psprintf("It reads with version %d, and was declared by \"%s\".", consumer->version,
 					 consumer->declared_by));
 
-		finding->version = consumer->version;
+		finding->version = strcmp(consumer->subject, subject) == 0 ? consumer->version : 0;
 		finding->consumer = consumer->name;
 	}
 	if (list_length(impacts) > MAX_REPORTED_IMPACTS)
@@ -91,6 +143,20 @@ impact_report(Review *review, const char *rule, Severity severity, Findings *fin
 			findings, severity, rule, "",
 			psprintf("Consumers are affected in more than these %d ways.", MAX_REPORTED_IMPACTS),
 			"impact() lists them all.");
+}
+
+void
+impact_report(Review *review, const char *rule, Severity severity, Findings *findings)
+{
+	report(impacts_on_consumers(review, true, MAX_REPORTED_IMPACTS + 1), review->subject.qualified,
+		   rule, severity, findings);
+}
+
+void
+impact_report_embedded(const Proposal *proposal, Findings *findings)
+{
+	report(impacts_through_references(proposal, MAX_REPORTED_IMPACTS + 1),
+		   proposal->subject.qualified, "consumer_affected", SEVERITY_WARNING, findings);
 }
 
 void

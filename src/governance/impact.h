@@ -27,4 +27,7 @@ extern void impact_list(const Submission *submission, ResultSet *result);
 /* Add a finding for each impact that the latest version does not have already. */
 extern void impact_report(Review *review, const char *rule, Severity severity, Findings *findings);
 
+/* Warn of those that will come when the subjects that embed the proposal move to it. */
+extern void impact_report_embedded(const Proposal *proposal, Findings *findings);
+
 #endif

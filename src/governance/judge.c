@@ -10,6 +10,9 @@
 
 #include "backend/attempt.h"
 #include "backend/refusal.h"
+#include "governance/accepted.h"
+#include "governance/deprecation.h"
+#include "governance/embedding.h"
 #include "governance/governance.h"
 #include "governance/impact.h"
 #include "governance/judge.h"
@@ -87,6 +90,10 @@ policies_judge(Review *review, List *policies)
 	if (is_made_an_error(policies, "harms_old_consumers") ||
 		is_made_an_error(policies, "harms_new_consumers"))
 		warn_of_harms(review, lookback_whole(review), true, &warnings);
+	if (some_warning_is_an_error(policies, false))
+		warn_of_deprecations(review, &warnings);
+	if (review->proposal != NULL && is_made_an_error(policies, "breaks_referrer"))
+		embeddings_report(review->proposal, &warnings);
 	for (int i = 0; i < warnings.count; i++)
 		if (is_made_an_error(policies, warnings.items[i].rule))
 			findings_restate(&findings, &warnings.items[i], SEVERITY_ERROR);
@@ -99,14 +106,22 @@ static void
 gather_advice(void *arg)
 {
 	Advice *advice = arg;
+	const Proposal *proposal = advice->review->proposal;
 	Versions versions =
 		advice->thorough ? lookback_whole(advice->review) : lookback_recent(advice->review);
 
 	warn_of_changes(advice->review, versions, &advice->findings);
 	warn_of_harms(advice->review, versions, advice->thorough, &advice->findings);
-	impact_report(advice->review, "consumer_affected", SEVERITY_WARNING, &advice->findings);
+	if (proposal != NULL)
+	{
+		impact_report(advice->review, "consumer_affected", SEVERITY_WARNING, &advice->findings);
+		impact_report_embedded(proposal, &advice->findings);
+		warn_of_deprecations(advice->review, &advice->findings);
+	}
 	if (advice->thorough || advice->findings.count > 0)
 		state_rollout_order(advice->review, &advice->findings);
+	if (advice->thorough && proposal != NULL)
+		embeddings_report(proposal, &advice->findings);
 }
 
 static void
@@ -131,12 +146,14 @@ gather_until_fault(void *arg)
  * registers.  It has a review and memory of its own, which are given back.
  */
 static Findings
-advice_on(const Proposal *proposal, bool thorough)
+advice_on(const Review *given, bool thorough)
 {
 	MemoryContext scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "schemareg advice", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	Review review = review_of_proposal(proposal);
+	Review review = given->proposal != NULL
+						? review_of_proposal(given->proposal)
+						: (Review){given->subject, given->schema, given->config, given->version};
 	Advice advice = {&review, thorough, {0}};
 	ErrorData *error = attempt(gather_until_fault, &advice);
 	const char *cause = error != NULL ? MemoryContextStrdup(caller, error->message) : NULL;
@@ -153,19 +170,22 @@ advice_on(const Proposal *proposal, bool thorough)
 	return findings;
 }
 
-static void
-add_advice(const Proposal *proposal, List *policies, Occasion occasion, Findings *findings)
+void
+add_advice(const Review *review, List *policies, bool thorough, Findings *findings)
 {
 	bool consumers_judged = policy_find(policies, POLICY_PROTECT_CONSUMERS) != NULL;
-	Findings advice = advice_on(proposal, occasion == OCCASION_REVIEW);
+	Findings advice = advice_on(review, thorough);
 
 	for (int i = 0; i < advice.count; i++)
 	{
 		const Finding *item = &advice.items[i];
 		const Policy *policy = policy_for_warning(policies, item->rule);
 
-		if (is_made_an_error(policies, item->rule) ||
-			(consumers_judged && strcmp(item->rule, "consumer_affected") == 0))
+		/* No policy refuses for another subject's consumers, who are not harmed yet. */
+		if (item->consumer != NULL && item->version == 0)
+			policy = policy != NULL && policy->severity < SEVERITY_ERROR ? policy : NULL;
+		else if (is_made_an_error(policies, item->rule) ||
+				 (consumers_judged && strcmp(item->rule, "consumer_affected") == 0))
 			continue;
 		findings_restate(findings, item, policy != NULL ? policy->severity : item->severity);
 	}
@@ -272,18 +292,29 @@ governance_judge(const Proposal *proposal, Occasion occasion, Verdict *verdict)
 
 		add_objections(&objections, verdict);
 	}
+
+	/* What an admin has waived has had its look. */
+	Findings unseen = {0};
+
+	accepted_note(&unseen, &verdict->findings, 0);
 	if (!verdict->compatible)
 		apply_waiver(proposal, occasion, verdict);
 
-	/* A set of files has reported its warnings already, with their lines. */
-	bool warns =
-		occasion == OCCASION_REGISTER && verdict->compatible && proposal->source.path == NULL;
+	bool registers = occasion == OCCASION_REGISTER && verdict->compatible;
+	int first_advice = verdict->findings.count;
 
-	if (occasion == OCCASION_REVIEW || (warns && client_hears_warnings()))
-		add_advice(proposal, policies, occasion, &verdict->findings);
+	if (occasion == OCCASION_REVIEW || registers)
+		add_advice(&review, policies, !registers, &verdict->findings);
 	if (occasion == OCCASION_REVIEW && !verdict->compatible && verdict->broken != NULL)
 		state_lack_of_proof(&review, verdict->broken_version, &verdict->findings);
-	if (warns)
+	if (!registers)
+		return;
+
+	accepted_note(&unseen, &verdict->findings, first_advice);
+	verdict->warnings = accepted_text(&unseen);
+
+	/* A set of files has reported its warnings already, with their lines. */
+	if (proposal->source.path == NULL && client_hears_warnings())
 		raise_warnings(&verdict->findings);
 }
 

@@ -13,6 +13,7 @@
 #include "governance/impact.h"
 #include "governance/schema_rules.h"
 #include "review/field_names.h"
+#include "review/field_tags.h"
 #include "review/repeats.h"
 
 static Finding *
@@ -242,6 +243,18 @@ apply_required_field(Review *review, const Policy *policy, Findings *findings)
 	}
 }
 
+static const Jv **
+field_tags_under_review(const Review *review, AlignedFields fields)
+{
+	if (review->proposal != NULL)
+		return tags_of_fields(fields, &review->proposal->content, review->proposal->parsed.targets);
+
+	const Version *stored =
+		store_require_version(review->subject.qualified, review->version, STATE_DELETED);
+
+	return tags_of_fields(fields, &stored->content, store_targets(stored));
+}
+
 /* The schema as rows of the view "fields". */
 static Arg
 fields_argument(Review *review)
@@ -251,6 +264,7 @@ fields_argument(Review *review)
 	int version = review->version != 0 ? review->version : store_next_version(subject);
 	Jv *rows = jv_array();
 	Repeats repeats = {0};
+	const Jv **tags = field_tags_under_review(review, fields);
 
 	for (int i = 0; i < fields.count; i++)
 	{
@@ -266,6 +280,7 @@ fields_argument(Review *review)
 		set_text_or_null(row, "default_value", repeats_json(&repeats, field->default_value));
 		set_text_or_null(row, "doc", repeats_text(&repeats, field->doc));
 		jv_set(row, "deprecated", jv_boolean(field->deprecated));
+		jv_set(row, "tags", tags[i] != NULL ? tags[i] : jv_array());
 		jv_append(rows, row);
 	}
 	return arg_selected(

@@ -13,6 +13,7 @@
 #include "catalog/parse.h"
 #include "governance/governance.h"
 #include "import/load.h"
+#include "registry/derived.h"
 
 /* How much of a text a clash quotes, and how much of that precedes the first difference. */
 #define EXCERPT_BYTES 120
@@ -173,15 +174,15 @@ add_version(const Loader *loader, const Entry *entry)
 	content.references = parsed.references;
 	add_schema(entry, &content, parsed.targets);
 
-	const Version *added = store_add_version(entry->subject, entry->version, entry->id, &content,
-											 parsed.schema, (Source){0}, true);
+	const Version *added = derived_add_version(entry->subject, entry->version, entry->id, &content,
+											   parsed.schema, (Arrival){.imported = true});
 
 	if (entry->state == STATE_DELETED)
 		store_set_state(added, STATE_DELETED);
 	loader->tally->added++;
 }
 
-/* There is no undelete, so a version that is deleted here stays so. */
+/* An import never restores, so a version that is deleted here stays so. */
 static void
 update_version(const Loader *loader, const Entry *entry, Version *stored)
 {

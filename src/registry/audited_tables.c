@@ -17,15 +17,21 @@ static void
 check_version(Change *change)
 {
 	const char *state = jv_get_text(change->after, "state");
+	const char *former = jv_get_text(change->before, "state");
 	bool imported = member_bool(change->after, "imported", false);
 
 	if (change->before == NULL)
 		jv_set(change->after, "key", jv_integer(change->seq));
 
-	if (change->before != NULL && strcmp(state, jv_get_text(change->before, "state")) == 0)
-		change->action = "update_source";
+	if (former != NULL && strcmp(state, former) == 0)
+		change->action = jv_equal(jv_get(change->before, "warnings_sha256"),
+								  jv_get(change->after, "warnings_sha256"))
+							 ? "update_source"
+							 : "acknowledge";
 	else if (strcmp(state, "live") != 0)
 		change->action = strcmp(state, "deleted") == 0 ? "delete" : "purge";
+	else if (former != NULL && strcmp(former, "deleted") == 0)
+		change->action = "restore";
 	else if (imported)
 		change->action = "import";
 	change->touches_ids = change->before != NULL || imported;
@@ -77,9 +83,10 @@ const AuditedTable audited_tables[] = {
 	{
 		.relation = "versions",
 		.key = {"key"},
-		.columns =
-			COLUMNS("key", "subject", "version", "context", "id", "state", "imported", "created_at",
-					"created_by", "changed_at", "source_sha256", "source_path", "source_name"),
+		.columns = COLUMNS("key", "subject", "version", "context", "id", "state", "imported",
+						   "created_at", "created_by", "changed_at", "source_sha256", "source_path",
+						   "source_name", "deleted_with"),
+		.hashed_columns = COLUMNS("warnings"),
 		.subject_column = "subject",
 		.set_action = "register",
 		.former_columns = COLUMNS("identity"),
@@ -166,6 +173,14 @@ const AuditedTable audited_tables[] = {
 		.set_action = "bind_table",
 		.drop_action = "unbind_table",
 		.check = check_binding,
+	},
+	{
+		.relation = "subject_deprecations",
+		.key = {"subject"},
+		.columns = COLUMNS("subject", "sunset", "successor", "deprecated_at"),
+		.subject_column = "subject",
+		.set_action = "deprecate",
+		.drop_action = "undeprecate",
 	},
 	{0},
 };

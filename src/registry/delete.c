@@ -9,7 +9,9 @@
 #include "catalog/mode.h"
 #include "catalog/owners.h"
 #include "catalog/source.h"
+#include "governance/deprecation.h"
 #include "governance/governance.h"
+#include "registry/derived.h"
 #include "registry/registry.h"
 #include "registry/scopes.h"
 
@@ -37,7 +39,7 @@ require_unreferenced(const Version *version, bool permanent, const char *except_
 			   psprintf("version %d of \"%s\"", referrer->version, referrer->subject));
 }
 
-/* A subject's config and mode go with its last version. */
+/* A subject's config, mode and deprecation go with its last version. */
 static void
 forget_subject(Subject subject)
 {
@@ -45,14 +47,20 @@ forget_subject(Subject subject)
 		return;
 	config_delete(subject);
 	mode_delete(subject, false);
+	deprecation_forget(subject);
 }
 
 static void
-apply_delete(Subject subject, Versions versions, bool permanent)
+apply_delete(Subject subject, Versions versions, bool permanent, int64 batch)
 {
 	governance_check_delete(subject, versions, permanent);
 	for (int i = 0; i < versions.count; i++)
-		store_set_state(versions.items[i], permanent ? STATE_PURGED : STATE_DELETED);
+	{
+		if (permanent)
+			store_set_state(versions.items[i], STATE_PURGED);
+		else
+			store_delete_with(versions.items[i], batch);
+	}
 	if (permanent)
 		forget_subject(subject);
 }
@@ -74,7 +82,7 @@ registry_delete_version(Subject subject, int version, bool permanent)
 		refuse(REFUSE_VERSION_IS_LIVE, subject.qualified, number);
 
 	*ARRAY_PUSH(deleted.items, deleted.count) = target;
-	apply_delete(subject, deleted, permanent);
+	apply_delete(subject, deleted, permanent, 0);
 	return deleted;
 }
 
@@ -97,7 +105,7 @@ registry_delete_subject(Subject subject, bool permanent)
 			refuse(REFUSE_SUBJECT_IS_LIVE, subject.qualified);
 		*ARRAY_PUSH(deleted.items, deleted.count) = history.items[i];
 	}
-	apply_delete(subject, deleted, permanent);
+	apply_delete(subject, deleted, permanent, audit_head().seq + 1);
 	return deleted;
 }
 
@@ -151,4 +159,5 @@ registry_erase(const Version *holder)
 		  "AND schema IS NOT NULL",
 		  arg_int(holder->id), arg_text(holder->context));
 	source_erase(holder->context, holder->id);
+	derived_after_erasure(holder->id);
 }

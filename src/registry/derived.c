@@ -4,8 +4,10 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "commands/extension.h"
 #include "fmgr.h"
+#include "utils/memutils.h"
 
 #include "backend/attempt.h"
 #include "backend/changes.h"
@@ -13,7 +15,9 @@
 #include "backend/refusal.h"
 #include "backend/release.h"
 #include "catalog/parse.h"
+#include "formats/base/outline.h"
 #include "registry/derived.h"
+#include "search/index.h"
 
 typedef struct DerivedKind
 {
@@ -21,6 +25,7 @@ typedef struct DerivedKind
 	const char *name;
 	bool (*is_current)(const Version *version, const Schema *schema);
 	void (*store)(const Version *version, const Schema *schema);
+	bool is_hint; /* it may lag, and only cost time */
 } DerivedKind;
 
 static bool
@@ -39,8 +44,64 @@ store_identity(const Version *version, const Schema *schema)
 		  arg_bigint(schema_identity(schema)));
 }
 
+typedef struct Succession
+{
+	const Version *earlier;
+	const Schema *schema;
+	Findings findings;
+} Succession;
+
+static void
+compare_backward(void *state)
+{
+	Succession *succession = state;
+
+	succession->schema->format->compare(succession->schema, parse_version(succession->earlier),
+										(CompareOptions){.reader_is_new = true},
+										&succession->findings);
+}
+
+/* This spares the view attention from judging each imported version.  False is always safe. */
+static bool
+passes_backward(const char *subject, int number, const Schema *schema)
+{
+	if (number == 1)
+		return true;
+
+	MemoryContext scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "schemareg succession", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Succession succession = {store_version(subject, number - 1, STATE_DELETED), schema};
+	bool passes = succession.earlier != NULL &&
+				  succession.earlier->content.format == schema->format &&
+				  attempt(compare_backward, &succession) == NULL && succession.findings.count == 0;
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
+	return passes;
+}
+
+static bool
+passing_is_current(const Version *version, const Schema *schema)
+{
+	Rows rows = QUERY("SELECT passes_backward FROM schemareg.versions WHERE key = $1 AND imported",
+					  arg_bigint(version->key));
+
+	return rows.count == 0 || row_bool(rows.items[0], 0) ==
+								  passes_backward(version->subject, version->version, schema);
+}
+
+static void
+store_passing(const Version *version, const Schema *schema)
+{
+	QUERY("UPDATE schemareg.versions SET passes_backward = nullif($2, false) WHERE key = $1",
+		  arg_bigint(version->key),
+		  arg_bool(passes_backward(version->subject, version->version, schema)));
+}
+
 static const DerivedKind kinds[] = {
 	{"versions", "identity", identity_is_current, store_identity},
+	{"versions", "passes_backward", passing_is_current, store_passing, .is_hint = true},
 };
 
 typedef struct Pass
@@ -100,14 +161,33 @@ visit_version(Row row, void *state)
 
 	for (size_t i = 0; i < lengthof(kinds); i++)
 	{
-		if (comparison.current[i])
+		if (comparison.current[i] || (kinds[i].is_hint && pass->visit != NULL))
 			continue;
-		pass->stale++;
+		pass->stale += !kinds[i].is_hint;
 		if (pass->visit != NULL)
-			pass->visit(version, kinds[i].relation, kinds[i].name, pass->state);
+			pass->visit(kinds[i].relation,
+						psprintf("%s of version %d of \"%s\"", kinds[i].name, version->version,
+								 version->subject),
+						pass->state);
 		else
 			kinds[i].store(version, comparison.schema);
 	}
+	return true;
+}
+
+static bool
+visit_subject(Row row, void *state)
+{
+	Pass *pass = state;
+	const char *subject = row_text(row, 0);
+
+	if (index_is_current(subject))
+		return true;
+	pass->stale++;
+	if (pass->visit != NULL)
+		pass->visit("fields", psprintf("index of \"%s\"", subject), pass->state);
+	else
+		index_rebuild(subject);
 	return true;
 }
 
@@ -115,6 +195,75 @@ static void
 visit_all(Pass *pass)
 {
 	QUERY_EACH(visit_version, pass, SELECT_VERSIONS "ORDER BY v.key");
+	QUERY_EACH(
+		visit_subject, pass,
+		"SELECT DISTINCT subject FROM schemareg.versions WHERE state <> 'purged' ORDER BY 1");
+}
+
+Version *
+derived_add_version(Subject subject, int version, int id, const Content *content,
+					const Schema *schema, Arrival arrival)
+{
+	arrival.passes_backward =
+		arrival.imported && passes_backward(subject.qualified, version, schema);
+
+	Version *added = store_add_version(subject, version, id, content, schema, arrival);
+
+	index_add(added, schema);
+	return added;
+}
+
+/*
+ * The keys of some versions and of all that refer to them, directly or not.  The fences
+ * keep a plan that was made on empty tables to one probe for each row.
+ */
+#define WITH_TOUCHED(condition)                                                                    \
+	"WITH RECURSIVE touched (key) AS (SELECT key FROM schemareg.versions WHERE " condition         \
+	" UNION SELECT referrer.key FROM touched, LATERAL (SELECT id, context "                        \
+	"FROM schemareg.schemas WHERE ref_keys @> ARRAY[touched.key] OFFSET 0) s, "                    \
+	"LATERAL (SELECT key FROM schemareg.versions "                                                 \
+	"WHERE id = s.id AND context = s.context OFFSET 0) referrer) "
+#define TOUCHED_VERSIONS                                                                           \
+	"SELECT version.* FROM touched, "                                                              \
+	"LATERAL (" SELECT_VERSIONS "WHERE v.key = touched.key OFFSET 0) version"
+#define TOUCHED_SUBJECTS                                                                           \
+	"SELECT DISTINCT (SELECT subject FROM schemareg.versions WHERE key = touched.key) FROM touched"
+
+static bool
+rebuild_index(Row row, void *state)
+{
+	index_rebuild(row_text(row, 0));
+	return true;
+}
+
+void
+derived_after_new_source(const Version *version)
+{
+	if (file_format_of(version->content.format)->comments_are_docs)
+		QUERY_EACH(rebuild_index, NULL, WITH_TOUCHED("key = $1") TOUCHED_SUBJECTS,
+				   arg_bigint(version->key));
+}
+
+void
+derived_after_erasure(int id)
+{
+	QUERY_EACH(rebuild_index, NULL, WITH_TOUCHED("id = $1") TOUCHED_SUBJECTS, arg_int(id));
+}
+
+/* A dump of INSERT statements would otherwise rebuild a subject once for each of its versions. */
+static bool
+index_by_appending(Arg keys)
+{
+	Rows rows =
+		QUERY(SELECT_VERSIONS "WHERE v.key = ($1)[1] AND v.state <> 'purged' AND NOT EXISTS "
+							  "(SELECT FROM schemareg.versions WHERE subject = v.subject "
+							  "AND state <> 'purged' AND key + 0 > v.key) AND NOT EXISTS "
+							  "(SELECT FROM schemareg.schemas WHERE ref_keys @> ARRAY[v.key])",
+			  keys);
+
+	if (rows.count > 0)
+		index_add_stored(rows.items[0]);
+	return rows.count > 0;
 }
 
 void
@@ -130,21 +279,20 @@ derived_check(StaleVisitor visit, void *state)
  * and the last to arrive succeeds.  The lock makes it see the jobs before it.
  */
 void
-derived_after_restore(Arg ids)
+derived_after_restore(Arg numbers, bool is_one_version)
 {
-	operation_lock();
+	bool are_ids = numbers.type == INT4ARRAYOID;
 
-	/* The fences keep a plan that was made on empty tables to one probe for each row. */
+	operation_lock();
 	QUERY_EACH(visit_version, &(Pass){0},
-			   "WITH RECURSIVE touched (key) AS ("
-			   "SELECT key FROM schemareg.versions WHERE id = ANY ($1) UNION "
-			   "SELECT referrer.key FROM touched, LATERAL (SELECT id, context "
-			   "FROM schemareg.schemas WHERE ref_keys @> ARRAY[touched.key] OFFSET 0) s, "
-			   "LATERAL (SELECT key FROM schemareg.versions "
-			   "WHERE id = s.id AND context = s.context OFFSET 0) referrer) "
-			   "SELECT version.* FROM touched, "
-			   "LATERAL (" SELECT_VERSIONS "WHERE v.key = touched.key OFFSET 0) version",
-			   ids);
+			   are_ids ? WITH_TOUCHED("id = ANY ($1)") TOUCHED_VERSIONS
+					   : WITH_TOUCHED("key = ANY ($1)") TOUCHED_VERSIONS,
+			   numbers);
+	if (!is_one_version || !index_by_appending(numbers))
+		QUERY_EACH(rebuild_index, NULL,
+				   are_ids ? WITH_TOUCHED("id = ANY ($1)") TOUCHED_SUBJECTS
+						   : WITH_TOUCHED("key = ANY ($1)") TOUCHED_SUBJECTS,
+				   numbers);
 }
 
 PG_FUNCTION_INFO_V1(schemareg_rebuild_derived);

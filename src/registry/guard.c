@@ -260,7 +260,7 @@ schemareg_audit_erasure(PG_FUNCTION_ARGS)
 	return PointerGetDatum(with_audit_seq(trigger->tg_newtuple, desc, change.seq));
 }
 
-/* AFTER each statement that inserts into versions or schemas, with the new rows. */
+/* AFTER each statement that inserts into versions, sources or schemas, with the new rows. */
 PG_FUNCTION_INFO_V1(schemareg_derive_restored);
 Datum
 schemareg_derive_restored(PG_FUNCTION_ARGS)
@@ -271,12 +271,17 @@ schemareg_derive_restored(PG_FUNCTION_ARGS)
 	if (operation_is_open())
 		return PointerGetDatum(NULL);
 
-	int column = SPI_fnumber(desc, "id");
+	const char *table = RelationGetRelationName(trigger->tg_relation);
+	bool of_versions = strcmp(table, "versions") == 0;
+	int column = SPI_fnumber(desc, of_versions					   ? "key"
+								   : strcmp(table, "sources") == 0 ? "version_key"
+																   : "id");
 
 	if (trigger->tg_newtable == NULL || column <= 0)
 		elog(ERROR, "trigger \"%s\" needs the new rows' ids", trigger->tg_trigger->tgname);
 
-	ArrayBuildState *ids = initArrayResult(INT4OID, CurrentMemoryContext, false);
+	Oid type = SPI_gettypeid(desc, column);
+	ArrayBuildState *ids = initArrayResult(type, CurrentMemoryContext, false);
 	TupleTableSlot *slot = MakeSingleTupleTableSlot(desc, &TTSOpsMinimalTuple);
 
 	/* Other triggers may read the same rows, so this takes a position of its own. */
@@ -289,12 +294,14 @@ schemareg_derive_restored(PG_FUNCTION_ARGS)
 		bool is_null;
 		Datum id = slot_getattr(slot, column, &is_null);
 
-		accumArrayResult(ids, id, is_null, INT4OID, CurrentMemoryContext);
+		accumArrayResult(ids, id, is_null, type, CurrentMemoryContext);
 	}
 	ExecDropSingleTupleTableSlot(slot);
 
 	operation_begin();
-	derived_after_restore((Arg){INT4ARRAYOID, makeArrayResult(ids, CurrentMemoryContext), false});
+	derived_after_restore(
+		(Arg){get_array_type(type), makeArrayResult(ids, CurrentMemoryContext), false},
+		of_versions && ids->nelems == 1);
 	operation_end();
 	return PointerGetDatum(NULL);
 }

@@ -11,6 +11,7 @@
 #include "catalog/owners.h"
 #include "catalog/source.h"
 #include "governance/governance.h"
+#include "registry/derived.h"
 #include "registry/registry.h"
 
 /* A registration that is past its shortcut. */
@@ -232,7 +233,7 @@ purge_superseded(const Proposal *proposal, const Version *added)
 }
 
 static Match
-registration_store(const Registration *registration)
+registration_store(const Registration *registration, const char *warnings)
 {
 	const Proposal *proposal = &registration->proposal;
 	const char *context = proposal->subject.context;
@@ -248,8 +249,9 @@ registration_store(const Registration *registration)
 	else if (registration->id < 0)
 		store_add_schema(context, id, &proposal->content, proposal->parsed.targets);
 
-	Version *added = store_add_version(proposal->subject, version, id, &proposal->content,
-									   proposal->parsed.schema, proposal->source, imported);
+	Version *added = derived_add_version(
+		proposal->subject, version, id, &proposal->content, proposal->parsed.schema,
+		(Arrival){proposal->source, imported, .warnings = warnings});
 
 	if (registration->id >= 0)
 	{
@@ -311,15 +313,16 @@ registry_register(const Submission *submission)
 	if (registration.existing.version != NULL)
 		return registration.existing;
 	if (submission->has_id)
-		governance_check_import(subject);
-	else
 	{
-		Verdict verdict = judge(&registration.proposal, OCCASION_REGISTER);
-
-		if (!verdict.compatible)
-			proposal_refuse(&registration.proposal, &verdict);
+		governance_check_import(subject);
+		return registration_store(&registration, NULL);
 	}
-	return registration_store(&registration);
+
+	Verdict verdict = judge(&registration.proposal, OCCASION_REGISTER);
+
+	if (!verdict.compatible)
+		proposal_refuse(&registration.proposal, &verdict);
+	return registration_store(&registration, verdict.warnings);
 }
 
 static Preview
@@ -392,6 +395,7 @@ registry_update_source(const Version *version, Source source)
 	operation_lock();
 	mode_require_registration(subject, false);
 	source_replace(version, source);
+	derived_after_new_source(version);
 	return true;
 }
 

@@ -13,7 +13,6 @@
 #include "utils/rel.h"
 
 #include "audit/audit.h"
-#include "backend/attempt.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "backend/result.h"
@@ -21,8 +20,6 @@
 #include "catalog/parse.h"
 #include "catalog/source.h"
 #include "registry/registry.h"
-#include "review/comments.h"
-#include "review/repeats.h"
 
 /* The arguments that follow refs: metadata, rule_set and normalize. */
 static Submission
@@ -178,18 +175,6 @@ schemareg_get_version(PG_FUNCTION_ARGS)
 	return row;
 }
 
-static const Version *
-required_id(FunctionCallInfo fcinfo)
-{
-	int id = DatumGetInt32(required_datum(fcinfo, 0, "id"));
-	const char *context = context_parse(required_text(fcinfo, 1, "context"));
-	const Version *version = store_version_with_id(context, id, NULL, STATE_PURGED);
-
-	if (version == NULL)
-		refuse(REFUSE_ID_NOT_FOUND, psprintf("%d", id));
-	return version;
-}
-
 PG_FUNCTION_INFO_V1(schemareg_get_schema);
 Datum
 schemareg_get_schema(PG_FUNCTION_ARGS)
@@ -198,90 +183,6 @@ schemareg_get_schema(PG_FUNCTION_ARGS)
 	const char *text = version_text(required_id(fcinfo));
 	operation_end();
 	PG_RETURN_TEXT_P(cstring_to_text(text));
-}
-
-typedef struct FieldListing
-{
-	const Version *version;
-	bool with_comments;
-	AlignedFields fields;
-} FieldListing;
-
-static void
-list_fields(void *state)
-{
-	FieldListing *listing = state;
-
-	listing->fields = listing->with_comments ? fields_of_version(listing->version)
-											 : fields_of(parse_version(listing->version));
-}
-
-/* The view calls this for every version, so one that is past a limit must not fail the search. */
-static AlignedFields
-fields_within_limits(const Version *version, bool with_comments)
-{
-	FieldListing listing = {version, with_comments};
-	ErrorData *error = attempt(list_fields, &listing);
-
-	if (error == NULL)
-		return listing.fields;
-	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
-		ReThrowError(error);
-	tell_client(WARNING,
-				(Wording){.message = psprintf("the fields of version %d of \"%s\" are left out: %s",
-											  version->version, version->subject, error->message)});
-	return (AlignedFields){0};
-}
-
-static void
-add_fields(ResultSet *result, AlignedFields fields)
-{
-	Repeats repeats = {0};
-
-	for (int i = 0; i < fields.count; i++)
-	{
-		const SchemaField *field = fields.items[i].field;
-		const char *type = repeats_text(&repeats, field->type);
-		const char *doc = repeats_text(&repeats, field->doc);
-
-		/* As text, since jsonb cannot hold the zero bytes that Avro defaults often have. */
-		const char *default_value = repeats_json(&repeats, field->default_value);
-
-		RESULT_ROW(result, arg_text(field->path), arg_text(field->name), arg_text(type),
-				   arg_bool(field->nullable), arg_text(default_value), arg_text(doc),
-				   arg_bool(field->deprecated));
-	}
-}
-
-PG_FUNCTION_INFO_V1(schemareg_schema_fields);
-Datum
-schemareg_schema_fields(PG_FUNCTION_ARGS)
-{
-	ResultSet *result = result_of_call(fcinfo);
-
-	operation_begin();
-	add_fields(result, fields_within_limits(required_id(fcinfo), false));
-	operation_end();
-	return (Datum) 0;
-}
-
-/* It follows no alias, since the view "fields" calls it with each subject as it is stored. */
-PG_FUNCTION_INFO_V1(schemareg_version_fields);
-Datum
-schemareg_version_fields(PG_FUNCTION_ARGS)
-{
-	ResultSet *result = result_of_call(fcinfo);
-
-	operation_begin();
-
-	Subject subject = subject_parse(required_text(fcinfo, 0, "subject"));
-
-	add_fields(result, fields_within_limits(store_require_version(
-												subject.qualified,
-												required_version(fcinfo, 1, "version"), STATE_LIVE),
-											true));
-	operation_end();
-	return (Datum) 0;
 }
 
 PG_FUNCTION_INFO_V1(schemareg_get_source);

@@ -198,12 +198,12 @@ check_sources(Verification *verification)
 }
 
 static void
-report_stale(const Version *version, const char *relation, const char *what, void *state)
+report_stale(const char *relation, const char *what, void *state)
 {
 	report(state, 0, relation, "stale",
-		   psprintf("The %s of version %d of \"%s\" does not follow from its schema. "
+		   psprintf("The %s does not follow from its schema. "
 					"schemareg.rebuild_derived() computes it again.",
-					what, version->version, version->subject));
+					what));
 }
 
 PG_FUNCTION_INFO_V1(schemareg_verify_audit);

@@ -88,6 +88,13 @@ answer_query(Call *call, const char *sql, const Arg *args)
 }
 
 void
+answer_query_row(Call *call, const char *sql, const Arg *args)
+{
+	bytes_append(&call->answer, "", 0);
+	query_as_json(write_row, call, sql, args);
+}
+
+void
 answer_list_text(const char *text, void *call)
 {
 	answer_list_add(call, jv_string(text));

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "backend/attempt.h"
+#include "backend/datum.h"
 #include "backend/refusal.h"
 #include "registry/tagging.h"
 #include "rest/route.h"
@@ -176,4 +178,81 @@ query_limit(const Call *call)
 	int64 limit = query_count(call, "limit", MAX_PAGE_ROWS);
 
 	return Min(limit, MAX_PAGE_ROWS);
+}
+
+Arg
+page_limit(const Call *call)
+{
+	return arg_int(call->page.limit > 0 ? Min(call->page.limit, MAX_PAGE_ROWS) : MAX_PAGE_ROWS);
+}
+
+Arg
+page_offset(const Call *call)
+{
+	return arg_int(call->page.offset);
+}
+
+const char *
+query_required(const Call *call, const char *name)
+{
+	const char *text = query_text(call, name);
+
+	if (text == NULL)
+		refuse(REFUSE_INVALID_ARGUMENT, psprintf("the query parameter \"%s\" is required", name));
+	return text;
+}
+
+void
+body_takes_only(const Call *call, const char *const *members)
+{
+	Jv *others = object_merge(call->body, NULL);
+	Bytes listed = {0};
+
+	jv_remove(others, "reason");
+
+	const char *key = member_unknown(others, members);
+
+	for (; key != NULL && *members != NULL; members++)
+		bytes_printf(&listed, "\"%s\"%s", *members, members[1] != NULL ? ", " : " and ");
+	if (key != NULL)
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   psprintf("unknown member \"%s\": the body takes %s\"reason\"", key,
+						bytes_text(&listed)));
+	operation_set_reason(member_text(call->body, "reason"));
+}
+
+const char *
+body_text(const Call *call, const char *name)
+{
+	const char *text = member_text(call->body, name);
+
+	if (text == NULL)
+		refuse(REFUSE_INVALID_ARGUMENT, psprintf("the body needs the member \"%s\"", name));
+	return text;
+}
+
+typedef struct GivenTime
+{
+	const char *text;
+	TimestampTz time;
+} GivenTime;
+
+static void
+parse_time(void *state)
+{
+	GivenTime *given = state;
+
+	given->time = time_from_text(given->text);
+}
+
+TimestampTz
+body_time(const Call *call, const char *name)
+{
+	GivenTime given = {member_text(call->body, name), 0};
+
+	if (given.text != NULL && (attempt(parse_time, &given) != NULL || given.time <= 0))
+		refuse(REFUSE_INVALID_ARGUMENT,
+			   psprintf("\"%s\" must be a future time such as 2040-01-31T18:00:00Z, not \"%s\"",
+						name, given.text));
+	return given.time;
 }

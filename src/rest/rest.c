@@ -4,8 +4,13 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+#include "utils/timestamp.h"
+
+#include "backend/occupancy.h"
 #include "backend/refusal.h"
 #include "backend/settings.h"
+#include "governance/deprecation.h"
 #include "rest/media.h"
 #include "rest/route.h"
 
@@ -14,8 +19,9 @@
 /* What a step of the router returns when the request may go on. */
 #define PASSED ((RestError){0})
 
-static const Route *const route_tables[] = {confluent_routes, table_routes, governance_routes,
-											example_routes, file_routes};
+static const Route *const route_tables[] = {confluent_routes, table_routes,	  governance_routes,
+											example_routes,	  file_routes,	  lifecycle_routes,
+											oversight_routes, finding_routes, message_routes};
 
 /*
  * An error of HTTP's own, whose code is its status.
@@ -144,6 +150,26 @@ read_page(Call *call)
 	return PASSED;
 }
 
+/* As RFC 9745 and RFC 8594 have it. */
+static void
+announce_deprecation(Call *call)
+{
+	if (path_text(call, "subject") == NULL || feature_is_unused(FEATURE_DEPRECATIONS))
+		return;
+
+	const Deprecation *deprecation = deprecation_of(path_subject(call).qualified);
+
+	if (deprecation == NULL)
+		return;
+	answer_header(call, "Deprecation",
+				  psprintf("@" INT64_FORMAT, (int64) timestamptz_to_time_t(deprecation->since)));
+	if (deprecation->sunset != 0)
+		answer_header(call, "Sunset",
+					  TextDatumGetCString(DirectFunctionCall2(
+						  timestamptz_to_char, TimestampTzGetDatum(deprecation->sunset),
+						  CStringGetTextDatum("Dy, DD Mon YYYY HH24:MI:SS \"GMT\""))));
+}
+
 static RestError
 run_route(Call *call, const RestRequest *request)
 {
@@ -154,14 +180,19 @@ run_route(Call *call, const RestRequest *request)
 	operation_set_origin(request->origin);
 	operation_set_reason(query_text(call, "reason"));
 
-	if (call->route->input == TAKES_BODY)
+	if (call->route->input == TAKES_OPTIONS && request->body_length == 0)
+		call->body = jv_object();
+	else if (call->route->input == TAKES_BODY || call->route->input == TAKES_OPTIONS)
 		error = read_body(call, request);
 	else if (call->route->input == TAKES_PAGE)
 		error = read_page(call);
 
 	call->caching = call->route->caching;
 	if (error.status == 0)
+	{
 		call->route->handle(call);
+		announce_deprecation(call);
+	}
 
 	call->valid_until = operation_valid_until();
 	operation_end();

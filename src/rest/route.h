@@ -22,8 +22,9 @@ typedef struct Call Call;
 typedef enum RouteInput
 {
 	TAKES_NOTHING,
-	TAKES_BODY, /* a JSON object */
-	TAKES_PAGE, /* offset and limit */
+	TAKES_BODY,	   /* a JSON object */
+	TAKES_OPTIONS, /* the same, or nothing, which stands for {} */
+	TAKES_PAGE,	   /* offset and limit */
 } RouteInput;
 
 typedef struct Route
@@ -40,7 +41,7 @@ struct Call
 	const Route *route;
 	Target target;
 	const char *context; /* from the prefix /contexts/{context}, or NULL */
-	const Jv *body;		 /* with TAKES_BODY */
+	const Jv *body;		 /* with TAKES_BODY or TAKES_OPTIONS */
 	Paging page;		 /* with TAKES_PAGE */
 
 	int status;			 /* starts as 200 */
@@ -56,6 +57,10 @@ extern const Route governance_routes[];
 extern const Route table_routes[];
 extern const Route example_routes[];
 extern const Route file_routes[];
+extern const Route lifecycle_routes[];
+extern const Route oversight_routes[];
+extern const Route finding_routes[];
+extern const Route message_routes[];
 
 /* The decoded segment that stands for {name}, or NULL if the route has none. */
 extern const char *path_text(const Call *call, const char *name);
@@ -82,6 +87,28 @@ extern int64 query_count(const Call *call, const char *name, int64 absent);
 
 /* The parameter "limit", which is at most MAX_PAGE_ROWS. */
 extern int64 query_limit(const Call *call);
+
+/* For the LIMIT and OFFSET of a route with TAKES_PAGE.  The limit is at most MAX_PAGE_ROWS. */
+extern Arg page_limit(const Call *call);
+extern Arg page_offset(const Call *call);
+
+/*
+ * Refuse a member of the body that is not named, since a misspelt "dry_run" or
+ * "expires_at" would otherwise do what was not asked for.  Any body may have "reason",
+ * which becomes the operation's.
+ */
+extern void body_takes_only(const Call *call, const char *const *members);
+#define BODY_TAKES(call, ...)                                                                      \
+	body_takes_only(call, (const char *const[]){__VA_ARGS__ __VA_OPT__(, ) NULL})
+
+/* Refuses if the member is absent. */
+extern const char *body_text(const Call *call, const char *name);
+
+/* 0 if the member is absent. */
+extern TimestampTz body_time(const Call *call, const char *name);
+
+/* Refuses if the parameter is absent. */
+extern const char *query_required(const Call *call, const char *name);
 
 /* Every value of a repeatable parameter, as an array of strings. */
 extern Jv *query_values(const Call *call, const char *name);
@@ -116,6 +143,11 @@ extern ResultSet *answer_one_row(Call *call, const char *declared_by);
 extern void answer_query(Call *call, const char *sql, const Arg *args);
 #define ANSWER_QUERY(call, sql, ...)                                                               \
 	answer_query(call, sql, (const Arg[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+
+/* The same for a query of one row, as an object. */
+extern void answer_query_row(Call *call, const char *sql, const Arg *args);
+#define ANSWER_ROW(call, sql, ...)                                                                 \
+	answer_query_row(call, sql, (const Arg[]){__VA_ARGS__ __VA_OPT__(, ){0}})
 
 /* Visitors for the listings, whose state is the call. */
 extern void answer_list_text(const char *text, void *call);

@@ -76,7 +76,8 @@ fields_with_comments(const Schema *schema, const char *source, Versions targets)
 	AlignedFields fields = fields_of(schema);
 	Undocumented wanted = {file_format_of(schema->format)};
 
-	if (!wanted.format->comments_are_docs || fields.count == 0)
+	if (!wanted.format->comments_are_docs || fields.count == 0 ||
+		(targets.count == 0 && strstr(source, "//") == NULL && strstr(source, "/*") == NULL))
 		return fields;
 
 	/* Aligned fields point, in order, into one listing that was made for them alone. */

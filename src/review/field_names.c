@@ -48,7 +48,7 @@ starts_word(const char *c)
 	return is_upper(c[0]) && (is_lower(c[-1]) || is_lower(c[1]));
 }
 
-static char *
+char *
 split_words(const char *name)
 {
 	char *words = palloc(2 * strlen(name) + 3);

@@ -15,6 +15,9 @@ typedef struct FieldName
 	const Unit *unit;  /* NULL if it names none */
 } FieldName;
 
+/* In lower case, with a space around each word.  It splits at changes of case and at digits. */
+extern char *split_words(const char *text);
+
 /* total_amount, totalAmount and TOTAL-AMOUNT all give the same. */
 extern FieldName field_name_parse(const char *name);
 

@@ -41,6 +41,7 @@ typedef struct Verdict
 	Jv *messages;		 /* Confluent's verbose list */
 	const Level *broken; /* the level that it breaks, or NULL */
 	int broken_version;
+	const char *warnings; /* of a registration, for versions.warnings; or NULL */
 } Verdict;
 
 /* Parse "content" and make it canonical.  A strict parse follows the config. */

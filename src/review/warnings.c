@@ -16,11 +16,19 @@
 #include "review/warnings.h"
 
 static const char *const own_rules[] = {
-	"likely_rename",	   "unit_changed",
-	"default_changed",	   "breaks_older_version",
-	"unchecked_break",	   "consumer_affected",
-	"review_incomplete",   "harms_old_consumers",
-	"harms_new_consumers", NULL,
+	"likely_rename",
+	"unit_changed",
+	"default_changed",
+	"breaks_older_version",
+	"unchecked_break",
+	"consumer_affected",
+	"review_incomplete",
+	"harms_old_consumers",
+	"harms_new_consumers",
+	"subject_deprecated",
+	"reference_deprecated",
+	"breaks_referrer",
+	NULL,
 };
 
 static void

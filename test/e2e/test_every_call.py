@@ -25,7 +25,10 @@ class Registry:
     def __init__(self, db):
         self.db = db
         run_setups(db)
-        self.guid = db.value("SELECT guid::text FROM schemareg.schemas WHERE id = 1")
+        self.names = {
+            "guid": db.value("SELECT guid::text FROM schemareg.schemas WHERE id = 1"),
+            "fingerprint": db.value("SELECT fingerprint FROM schemareg.waivers"),
+        }
         self.roles = {right: db.create_role(f"schemareg_{right}") for right in RIGHTS[1:]}
 
         # PostgreSQL lets this one call everything, so that only the registry stands in its way.
@@ -52,7 +55,7 @@ class Registry:
                 if isinstance(call, Function):
                     connection.execute(f"SELECT * FROM schemareg.{call.name}({call.arguments})")
                     return True
-                request = [call.method, call.target.format(guid=self.guid), call.body.encode()]
+                request = [call.method, call.target.format(**self.names), call.body.encode()]
                 query = "SELECT status, body FROM schemareg.rest(%s, %s, %s)"
                 status, body = connection.execute(query, request).fetchone()
         except psycopg.errors.InsufficientPrivilege:

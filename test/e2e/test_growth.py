@@ -48,9 +48,14 @@ STRETCHED |= {"files"}
 PLAIN = {name: value for file in FILES for name, value in file.get("arguments", {}).items()}
 
 ROW = "(SELECT big FROM public.big)"
+UNDO = """SELECT (SELECT count(*) FROM restore_subject(subject))
+          FROM (SELECT 'big' AS subject FROM delete_subject('big') OFFSET 0) gone"""
 
 # The calls that rightly end in a refusal, whose cost counts all the same.
-REFUSED = r"register/.*broken|(drop_waiver|erase_schema|lookup)/|POST /subjects/s$"
+REFUSED = (
+    r"register/.*broken|POST /subjects/s$"
+    r"|(drop_waiver|erase_schema|lookup|acknowledge|undeprecate_subject|restore_\w+)/"
+)
 
 Cost = namedtuple("Cost", "outcome work memory")
 Signature = namedtuple("Signature", "name types required")
@@ -170,6 +175,8 @@ def statements(db, maker, arguments, everything):
         for label, text in list(proposals.items())[: 2 if "schema" in types else 1]:
             query = f"SELECT count(*) FROM (SELECT {name}({listed}) OFFSET 0) call"
             yield f"{name}/{len(types)}{label}", query, arguments | {"schema": text}
+    yield "undo", UNDO, None
+    yield "find", "SELECT count(*) FROM search('nest')", None
     if not everything:
         return
 
@@ -178,7 +185,10 @@ def statements(db, maker, arguments, everything):
     for call in CALLS:
         if isinstance(call, Route):
             target = re.sub(r"/(subjects|config|mode)/s\b", r"/\1/big", call.target)
-            target = target.format(guid=db.value("SELECT guid FROM schemas WHERE id = 10000"))
+            target = target.format(
+                guid=db.value("SELECT guid FROM schemas WHERE id = 10000"),
+                fingerprint=db.value("SELECT fingerprint FROM waivers"),
+            )
             sent = json.dumps(body) if "/big" in target and '"schema"' in call.body else call.body
             query = "SELECT status FROM rest(%s, %s, %s)"
             yield f"{call.method} {call.target}", query, [call.method, target, sent.encode()]

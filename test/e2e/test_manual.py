@@ -48,6 +48,7 @@ def test_every_function_and_view_is_mentioned(db):
             AND has_function_privilege('schemareg_reader', oid, 'EXECUTE')
             AND NOT starts_with(coalesce(obj_description(oid), ''), 'Internal:')
         UNION SELECT viewname FROM pg_views WHERE schemaname IN ('schemareg', 'schemareg_api')
+            AND obj_description(concat(schemaname, '.', viewname)::regclass) NOT LIKE 'Internal:%'
         """
     )
     assert unmentioned(names) == []
@@ -138,3 +139,22 @@ def test_the_counterexample_is_the_one_shown(db):
     db.execute(setup)
     rows = db.rows(query.replace("value,", "value::text,", 1))
     assert [" | ".join(row) for row in rows] == [shown]
+
+
+def printed(db, script):
+    """The rows of each statement that has columns and is not a delete, a line for each."""
+    cursor = db.execute(script)
+    return [
+        " | ".join("t" if value is True else str(value) for value in row)
+        for result in cursor.results()
+        if result.description and result.description[0].name != "delete_subject"
+        for row in result.fetchall()
+    ]
+
+
+def test_the_guide_to_living_with_subjects_runs_as_shown(db):
+    setup, *steps = examples("subjects.md")
+    db.execute("SET TimeZone = UTC;" + setup)
+    for script, shown in zip(steps[::2], steps[1::2], strict=True):
+        assert printed(db, script) == shown.splitlines()
+    assert db.rows("SELECT * FROM verify_audit()") == []

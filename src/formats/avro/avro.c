@@ -15,6 +15,16 @@ avro_equivalent(const Schema *submitted, const Schema *stored)
 	return strcmp(avro_print(submitted, PRINT_IDENTITY), avro_print(stored, PRINT_IDENTITY)) == 0;
 }
 
+static const char *
+summary(const Schema *schema)
+{
+	const AvroType *root = avro_root(schema);
+
+	if (!IS_NAMED(root->kind))
+		return NULL;
+	return string_printf("%s %s", root->full_name, root->doc != NULL ? root->doc->text : "");
+}
+
 const Format avro_format = {
 	.name = "AVRO",
 	.parse = avro_parse,
@@ -26,6 +36,7 @@ const Format avro_format = {
 	.review_rules = avro_review_rules,
 	.reviews_history = true,
 	.list_fields = avro_list_fields,
+	.summary = summary,
 	.list_tags = avro_list_tags,
 	.edit_tags = avro_edit_tags,
 	.validate = avro_validate,

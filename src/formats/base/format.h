@@ -80,10 +80,10 @@ typedef struct SchemaField
 	bool floating; /* its values, or its items, are binary floating point */
 	const Jv *default_value;
 	const char *doc;
-	const Jv *aliases;	/* an array of strings, or NULL */
-	const Jv *symbols;	/* an enum's values as an array, or NULL */
-	const Jv *tags;		/* inline ones, as the text gives them; or NULL */
-	const char *record; /* the full name of the type that declares it, where types have names */
+	const Jv *aliases;		 /* an array of strings, or NULL */
+	const Jv *symbols;		 /* an enum's values as an array, or NULL */
+	const Jv *tags;			 /* inline ones, as the text gives them; or NULL */
+	const char *record;		 /* the full name of its type, or the referenced document that has it */
 	const void *declaration; /* the same at each path that leads to one field of one type */
 	const void *node;		 /* the format's own, for its key_fields */
 } SchemaField;
@@ -154,6 +154,12 @@ struct Format
 	bool reviews_history;
 
 	void (*list_fields)(const Schema *schema, SchemaFields *fields);
+
+	/* What it says of itself as a whole, for a search: its name and its doc.  May give NULL. */
+	const char *(*summary)(const Schema *schema);
+
+	/* Whether metadata names a field as in $.customer.email, and not by its record and name. */
+	bool fields_go_by_path;
 
 	void (*list_tags)(const Schema *schema, TaggedEntities *entities);
 

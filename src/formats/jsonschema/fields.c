@@ -249,6 +249,7 @@ list_field(Listing *listing, Place parent, const Declared *declared, const char 
 		.name = name,
 		.depth = depth,
 		.required = is_required(parent, declared->first),
+		.record = declared->first->node->resource->document,
 		.declaration = declared->first,
 	};
 

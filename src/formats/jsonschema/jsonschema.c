@@ -31,6 +31,16 @@ equivalent(const Schema *submitted, const Schema *stored)
 	return strcmp(print(submitted, PRINT_CANONICAL), print(stored, PRINT_CANONICAL)) == 0;
 }
 
+static const char *
+summary(const Schema *schema)
+{
+	const char *title = jv_get_text(((const JsSchema *) schema)->json, "title");
+	const char *doc = jv_get_text(((const JsSchema *) schema)->json, "description");
+
+	return title != NULL && doc != NULL ? string_printf("%s %s", title, doc)
+										: (title != NULL ? title : doc);
+}
+
 const Format jsonschema_format = {
 	.name = "JSON",
 	.parse = js_parse,
@@ -42,6 +52,8 @@ const Format jsonschema_format = {
 	.review_rules = js_review_rules,
 	.reviews_history = false,
 	.list_fields = js_list_fields,
+	.summary = summary,
+	.fields_go_by_path = true,
 	.list_tags = js_list_tags,
 	.edit_tags = js_edit_tags,
 	.validate = js_validate,

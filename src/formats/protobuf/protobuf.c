@@ -58,6 +58,14 @@ print_as(const Schema *base, const char *name)
 	return NULL;
 }
 
+static const char *
+summary(const Schema *schema)
+{
+	Messages messages = ((const ProtoSchema *) schema)->file->top.nested;
+
+	return messages.count > 0 ? messages.items[0]->full_name : NULL;
+}
+
 const Format protobuf_format = {
 	.name = "PROTOBUF",
 	.parse = parse,
@@ -69,6 +77,7 @@ const Format protobuf_format = {
 	.review_rules = proto_review_rules,
 	.reviews_history = true,
 	.list_fields = proto_list_fields,
+	.summary = summary,
 	.list_tags = proto_list_tags,
 	.edit_tags = proto_edit_tags,
 	.validate = proto_validate,

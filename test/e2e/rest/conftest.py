@@ -1,4 +1,4 @@
-"""The two fronts of the REST router: the listener, and nginx before a stand-in for PostgREST."""
+"""The two fronts of the REST router: the listener, and nginx before PostgREST or its stand-in."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from api import SCHEMAS, Api
 from confluent_kafka.schema_registry import SchemaRegistryClient
+from real_postgrest import PostgRest
 from stand_in import StandIn
 
 from cluster import AS_SERVER, TOP, free_port, server_folder, wait_until
@@ -53,7 +54,8 @@ def postgrest_stack(new_session_cluster):
 
     port, inner_port = free_port(), free_port()
     authenticator = db.as_role(login.username)
-    stand_in = StandIn(inner_port, authenticator, settings["db-schemas"], settings["db-anon-role"])
+    server = PostgRest if shutil.which("postgrest") else StandIn
+    stand_in = server(inner_port, authenticator, settings["db-schemas"], settings["db-anon-role"])
     with stand_in, nginx(port, inner_port):
         yield SimpleNamespace(
             db=db,

@@ -8,12 +8,9 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 from api import Api, properties, record, reference, referrer
+from real_postgrest import bearer
 
 from cluster import Http
-
-
-def bearer(role):
-    return {"Authorization": f"Bearer registry_{role}"} if role else {}
 
 
 @pytest.fixture
@@ -21,9 +18,11 @@ def views(postgrest):
     """Sends a request to PostgREST itself, and gives the status and the body."""
     with Http(postgrest.inner_url, verify=False) as http:
 
-        def send(method, path, body=None, role="operator"):
-            response = http.request(method, path, json=body, headers=bearer(role))
-            return response.status_code, response.json()
+        def send(method, path, body=None, role="operator", prefer="return=representation"):
+            response = http.request(
+                method, path, json=body, headers=bearer(role) | {"Prefer": prefer}
+            )
+            return response.status_code, response.json() if response.content else None
 
         yield send
 
@@ -152,14 +151,26 @@ def test_the_views_respect_the_callers_rights(views, postgrest):
     version = {"subject": "s", "schema": '"int"'}
     views("POST", "/versions", version)
     assert views("POST", "/versions", {**version, "subject": "t"}, role=None)[0] == 401
-    assert views("DELETE", "/versions", role="anonymous")[0] == 403
-    assert views("DELETE", "/subjects", role="anonymous")[0] == 403
+    assert views("DELETE", "/versions", role="anonymous")[0] == 401
+    assert views("DELETE", "/subjects", role="anonymous")[0] == 401
     level = {"subject": "s", "compatibilityLevel": "NONE"}
     assert views("POST", "/config", level, role="producer")[0] == 403
     assert views("POST", "/mode", {"subject": "s", "mode": "READONLY"}, role="producer")[0] == 403
 
     outsider = postgrest.db.as_role(postgrest.db.create_role())
-    for source in ["subjects", "versions", "schemas", "config", "mode", "request('')"]:
+    for source in [
+        "subjects",
+        "versions",
+        "schemas",
+        "config",
+        "mode",
+        "request('')",
+        "audit",
+        "attention",
+        "fields",
+        "consumers",
+        "diff('s', 1)",
+    ]:
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
             outsider.execute(f"SELECT FROM schemareg_api.{source}")
 
@@ -256,3 +267,67 @@ def test_both_fronts_let_a_web_page_only_read(api, headers, status):
         assert response.status_code == status
         assert response.json().get("error_code") == (403 if status == 403 else None)
         assert http.ok("GET", "/subjects") == (["s"] if status == 200 else [])
+
+
+def test_a_write_has_no_body_unless_one_is_asked_for(views):
+    assert views("POST", "/versions", {"subject": "s", "schema": '"int"'}, prefer="") == (201, None)
+    assert views("DELETE", "/versions", prefer="") == (204, None)
+
+
+@pytest.mark.parametrize(
+    ("view", "column", "first", "second"),
+    [("config", "compatibilityLevel", "FULL", "NONE"), ("mode", "mode", "READWRITE", "READONLY")],
+)
+def test_an_upsert_merges_or_is_ignored(views, view, column, first, second):
+    for value, resolution, stored in [
+        (first, "ignore", first),
+        (second, "ignore", first),
+        (second, "merge", second),
+    ]:
+        row = {"subject": "s", column: value}
+        assert views("POST", f"/{view}", row, prefer=f"resolution={resolution}-duplicates")[0] < 300
+        assert views("GET", f"/{view}?select={column}") == (200, [{column: stored}])
+
+
+def test_embedding(views, postgrest):
+    views("POST", "/versions", {"subject": "s", "schema": record("a")})
+    views("POST", "/config", {"subject": "s", "compatibilityLevel": "FULL"})
+    postgrest.db.execute("SELECT schemareg.declare_consumer('s', 'billing')")
+    select = "versions(version),consumers(consumer),config(compatibilityLevel)"
+    assert views("GET", f"/subjects?select={select}", role=None)[1] == [
+        {
+            "versions": [{"version": 1}],
+            "consumers": [{"consumer": "billing"}],
+            "config": {"compatibilityLevel": "FULL"},
+        }
+    ]
+    assert views("GET", "/versions?select=subjects(context),fields(name)", role=None)[1] == [
+        {"subjects": {"context": "."}, "fields": [{"name": "a"}]}
+    ]
+
+
+def test_the_views_and_functions_of_oversight(views, postgrest):
+    for schema in (record("a"), record("a", "b")):
+        views("POST", "/versions", {"subject": "s", "schema": schema})
+    postgrest.db.execute(
+        "SELECT schemareg.declare_consumer('s', 'c'), schemareg.set_compatibility('s', 'NONE')"
+    )
+
+    def read(method, path, body=None):
+        status, rows = views(method, path, body, role=None)
+        assert status == 200, rows
+        return rows
+
+    assert read("GET", "/audit?seq=eq.1&select=action") == [{"action": "register"}]
+    assert read("GET", "/attention?select=kind") == [{"kind": "level_none"}]
+    assert read("GET", "/fields?name=eq.b&select=version,tags") == [{"version": 2, "tags": []}]
+    assert read("GET", "/consumers?select=consumer") == [{"consumer": "c"}]
+    for view in ("audit", "attention", "fields", "consumers"):
+        assert views("DELETE", f"/{view}")[0] == 405
+
+    proposal = {"subject": "s", "schema": record("a", "c")}
+    assert "consumer_affected" in [row["rule"] for row in read("POST", "/rpc/review", proposal)]
+    assert [row["path"] for row in read("POST", "/rpc/impact", proposal)] == ["b"]
+    assert [row["change"] for row in read("GET", "/rpc/diff?subject=s&from_version=1")] == ["added"]
+    assert refusal(views("GET", "/rpc/diff?subject=none&from_version=1")) == (404, 40401)
+    assert refusal(views("POST", "/rpc/review", proposal | {"schema": "{"})) == (422, 42201)

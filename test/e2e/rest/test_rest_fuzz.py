@@ -14,6 +14,7 @@ from urllib.parse import quote, urlsplit
 from api import SCHEMAS, record, referrer
 from description import DESCRIPTION, OPERATIONS, described_route, validator
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from real_postgrest import bearer
 
 SEED = int(os.environ.get("SCHEMAREG_FUZZ_SEED", "1"))
 REQUESTS = int(os.environ.get("SCHEMAREG_FUZZ_REQUESTS", "1000"))
@@ -199,7 +200,7 @@ def test_no_write_to_a_view_gives_a_server_error(postgrest):
         view = generator.choice(["subjects", "schemas"]) if generator.rarely(10) else view
         target = f"/{view}?subject=eq.{generator.choice(SUBJECTS)}"
         body = None if method == "DELETE" else json.dumps(row)
-        connection.request(method, target, body, {"Authorization": "Bearer registry_operator"})
+        connection.request(method, target, body, bearer("operator"))
         response = connection.getresponse()
         answer = response.read()
         statuses[response.status] += 1

@@ -9,7 +9,7 @@ from openapi_spec_validator import validate
 
 from cluster import TOP
 
-SOURCE = "".join(path.read_text() for path in (TOP / "src" / "rest").glob("*.c"))
+SOURCE = "".join(path.read_text() for path in (TOP / "src" / "rest").rglob("*.c"))
 
 ROUTES = {
     (method, path): takes
@@ -37,13 +37,17 @@ def test_it_has_exactly_the_routes_of_the_tables():
 
 def test_it_agrees_on_which_routes_take_a_body_or_a_page():
     for route, takes in ROUTES.items():
-        assert ("requestBody" in OPERATIONS[route]) == (takes == "TAKES_BODY"), route
+        assert ("requestBody" in OPERATIONS[route]) == (takes in ("TAKES_BODY", "TAKES_OPTIONS")), (
+            route
+        )
         assert ("offset" in query_parameters(OPERATIONS[route])) == (takes == "TAKES_PAGE"), route
 
 
 def test_every_change_takes_a_reason():
     for (method, path), operation in OPERATIONS.items():
-        registers = method == "POST" and re.fullmatch("/subjects/.*/(versions|tags)", path)
+        registers = method == "POST" and re.search(
+            "/(restore|promote|acknowledge|waivers)$|^/subjects/.*/(versions|tags)$", path
+        )
         changes = method in ("PUT", "DELETE") or bool(registers)
         assert ("reason" in query_parameters(operation)) == changes, (method, path)
 

@@ -42,12 +42,6 @@ subject_in_context(const Call *call, const char *subject)
 }
 
 static void
-answer_object(const Jv *row, void *call)
-{
-	answer_json(call, row);
-}
-
-static void
 list_bindings(Call *call)
 {
 	ANSWER_QUERY(call, "SELECT * FROM schemareg.table_bindings ORDER BY relation, subject");
@@ -64,31 +58,21 @@ get_schema(Call *call)
 {
 	const char *options = query_text(call, "options");
 
-	query_as_json(answer_object, call,
-				  "SELECT schemareg.table_schema($1, coalesce($2, 'row'), schema_type, "
-				  "coalesce($4, 'value'), $5::jsonb) AS schema, schema_type "
-				  "FROM upper(coalesce($3, 'AVRO')) AS schema_type",
-				  (const Arg[]){path_relation(call),
-								arg_text(query_text(call, "style")),
-								arg_text(query_text(call, "schema_type")),
-								arg_text(query_text(call, "part")),
-								arg_text(options),
-								{0}});
+	ANSWER_ROW(call,
+			   "SELECT schemareg.table_schema($1, coalesce($2, 'row'), schema_type, "
+			   "coalesce($4, 'value'), $5::jsonb) AS schema, schema_type "
+			   "FROM upper(coalesce($3, 'AVRO')) AS schema_type",
+			   path_relation(call), arg_text(query_text(call, "style")),
+			   arg_text(query_text(call, "schema_type")), arg_text(query_text(call, "part")),
+			   arg_text(options));
 }
 
-/* A misspelt "on_change" would otherwise bind the table in a way that was not asked for. */
 static void
 put_binding(Call *call)
 {
 	const Jv *body = call->body;
-	const char *const members[] = {"subject",	"style",  "schema_type", "options",
-								   "on_change", "reason", NULL};
-	const char *key = member_unknown(body, members);
 
-	if (key != NULL)
-		refuse(
-			REFUSE_INVALID_ARGUMENT,
-			psprintf("unknown member \"%s\": the body takes the arguments of bind_table()", key));
+	BODY_TAKES(call, "subject", "style", "schema_type", "options", "on_change");
 
 	Rows bound =
 		QUERY("SELECT schemareg.bind_table($1, $2, coalesce($3, 'row'), "
@@ -98,30 +82,26 @@ put_binding(Call *call)
 			  arg_json(jv_get(body, "options")), arg_text(member_text(body, "on_change")),
 			  arg_text(member_text(body, "reason")));
 
-	query_as_json(answer_object, call, "SELECT * FROM schemareg.table_bindings WHERE subject = $1",
-				  (const Arg[]){arg_text(row_text(bound.items[0], 0)), {0}});
+	ANSWER_ROW(call, "SELECT * FROM schemareg.table_bindings WHERE subject = $1",
+			   arg_text(row_text(bound.items[0], 0)));
 }
 
 static void
 delete_binding(Call *call)
 {
-	query_as_json(answer_object, call, "SELECT schemareg.unbind_table($1, $2) AS unbound",
-				  (const Arg[]){path_relation(call),
-								subject_in_context(call, query_text(call, "subject")),
-								{0}});
+	ANSWER_ROW(call, "SELECT schemareg.unbind_table($1, $2) AS unbound", path_relation(call),
+			   subject_in_context(call, query_text(call, "subject")));
 }
 
 static void
 get_ddl(Call *call)
 {
-	query_as_json(answer_object, call,
-				  "SELECT schemareg.table_ddl($1, "
-				  "CASE cardinality(parse_ident($2)) WHEN 1 THEN 'public.' ELSE '' END || $2, $3) "
-				  "AS ddl",
-				  (const Arg[]){arg_text(path_subject(call).qualified),
-								arg_text(path_text(call, "table")),
-								arg_int(path_version(call)),
-								{0}});
+	ANSWER_ROW(call,
+			   "SELECT schemareg.table_ddl($1, "
+			   "CASE cardinality(parse_ident($2)) WHEN 1 THEN 'public.' ELSE '' END || $2, $3) "
+			   "AS ddl",
+			   arg_text(path_subject(call).qualified), arg_text(path_text(call, "table")),
+			   arg_int(path_version(call)));
 }
 
 /* No signal tells of a change to a table. */

@@ -18,16 +18,9 @@ typedef struct Listing
 	const Outcome *outcome;
 } Listing;
 
-/* A misspelt "dry_run" would otherwise register. */
 static SchemaFiles *
-review_body(const Call *call, const char *const *members, const char *listed)
+review_body(const Call *call)
 {
-	const char *key = member_unknown(call->body, members);
-
-	if (key != NULL)
-		refuse(REFUSE_INVALID_ARGUMENT,
-			   psprintf("unknown member \"%s\": the body takes %s", key, listed));
-
 	SchemaFiles *set = file_set_read(jv_get(call->body, "files"), path_context(call));
 
 	set->with_changes = member_bool(call->body, "diff", false);
@@ -94,19 +87,18 @@ answer_set(Call *call, const SchemaFiles *set, bool is_refusal)
 static void
 review_files(Call *call)
 {
-	static const char *const members[] = {"files", "diff", NULL};
-
-	answer_set(call, review_body(call, members, "\"files\" and \"diff\""), false);
+	BODY_TAKES(call, "files", "diff");
+	answer_set(call, review_body(call), false);
 }
 
 static void
 register_files(Call *call)
 {
-	static const char *const members[] = {"files", "reason", "dry_run", NULL};
-	bool dry_run = member_bool(call->body, "dry_run", false);
-	SchemaFiles *set = review_body(call, members, "\"files\", \"reason\" and \"dry_run\"");
+	BODY_TAKES(call, "files", "dry_run");
 
-	operation_set_reason(member_text(call->body, "reason"));
+	bool dry_run = member_bool(call->body, "dry_run", false);
+	SchemaFiles *set = review_body(call);
+
 	if (!set->has_error && dry_run)
 		file_set_require_writable(set);
 	else if (!set->has_error)
