@@ -13,7 +13,7 @@
 #include "catalog/pg_type.h"
 #include "commands/trigger.h"
 #include "executor/executor.h"
-#include "utils/fmgroids.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
@@ -147,6 +147,18 @@ direct_insert_begin(const char *table)
 	return inserter;
 }
 
+static Datum
+default_of(Inserter *inserter, int column, bool *is_null)
+{
+	Node *expression = build_column_default(inserter->target->ri_RelationDesc, column);
+
+	*is_null = true;
+	if (expression == NULL)
+		return (Datum) 0;
+	return ExecEvalExprSwitchContext(ExecPrepareExpr((Expr *) expression, inserter->estate),
+									 GetPerTupleExprContext(inserter->estate), is_null);
+}
+
 Row
 direct_insert(Inserter *inserter, const Arg *columns)
 {
@@ -154,15 +166,20 @@ direct_insert(Inserter *inserter, const Arg *columns)
 	TupleDesc desc = slot->tts_tupleDescriptor;
 
 	host_check();
-	for (int i = 0; i < desc->natts; i++)
+	ResetPerTupleExprContext(inserter->estate);
+
+	int i = 0;
+
+	for (; OidIsValid(columns[i].type); i++)
 	{
-		if (columns[i].type != TupleDescAttr(desc, i)->atttypid)
+		if (i == desc->natts || columns[i].type != TupleDescAttr(desc, i)->atttypid)
 			elog(ERROR, "column %d of \"%s\" is not of the expected type", i + 1,
 				 RelationGetRelationName(inserter->target->ri_RelationDesc));
 		slot->tts_values[i] = columns[i].value;
 		slot->tts_isnull[i] = columns[i].is_null;
 	}
-	ResetPerTupleExprContext(inserter->estate);
+	for (; i < desc->natts; i++)
+		slot->tts_values[i] = default_of(inserter, i + 1, &slot->tts_isnull[i]);
 	ExecSimpleRelationInsert(inserter->target, inserter->estate, ExecStoreVirtualTuple(slot));
 	slot_getallattrs(slot);
 	return (Row){slot->tts_values, slot->tts_isnull};

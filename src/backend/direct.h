@@ -35,7 +35,8 @@ typedef struct Inserter Inserter;
 extern Inserter *direct_insert_begin(const char *table);
 extern void direct_insert_end(Inserter *inserter);
 
-/* Gives the row as its triggers left it, which is good until the next call. */
+/* Further columns get their defaults.  Gives the row as its triggers left it, until the next call.
+ */
 extern Row direct_insert(Inserter *inserter, const Arg *columns);
 #define DIRECT_INSERT(inserter, ...) direct_insert(inserter, (const Arg[]){__VA_ARGS__, {0}})
 

@@ -10,6 +10,7 @@
 #include "backend/member.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
+#include "backend/release.h"
 #include "backend/result.h"
 #include "backend/user_function.h"
 #include "catalog/parse.h"
@@ -309,6 +310,7 @@ static const struct
 	const char *kind;
 	RowVisitor list;
 	const char *candidates;
+	const char *until_update; /* on the previous release's tables, if that differs */
 } kinds[] = {
 	{"level_none", list_none,
 	 "SELECT scope FROM schemareg.config WHERE 'NONE' IN (compatibility, temporary_level) UNION "
@@ -328,7 +330,8 @@ static const struct
 		 "rule = 'minimum_level'") "ORDER BY 1, 2"},
 	{"imported_break", list_imported,
 	 "SELECT imported.* FROM (" SUSPECT_KEYS ") suspect, LATERAL (" LIVE_VERSIONS "AND v.imported "
-	 "AND v.key = suspect.key OFFSET 0) imported ORDER BY subject, version"},
+	 "AND v.key = suspect.key OFFSET 0) imported ORDER BY subject, version",
+	 LIVE_VERSIONS "AND v.imported ORDER BY v.subject, v.version"},
 	{"consumer_on_deprecated", list_remaining,
 	 "SELECT subject, c.version, c.consumer, d.audit_seq FROM schemareg.subject_deprecations d "
 	 "JOIN schemareg.subject_consumers c USING (subject) ORDER BY 1, 3"},
@@ -354,7 +357,9 @@ schemareg_attention_items(PG_FUNCTION_ARGS)
 		if (strcmp(kind, kinds[i].kind) == 0)
 		{
 			operation_begin();
-			QUERY_EACH(kinds[i].list, result_of_call(fcinfo), kinds[i].candidates);
+			QUERY_EACH(kinds[i].list, result_of_call(fcinfo),
+					   kinds[i].until_update != NULL && !sql_is_current() ? kinds[i].until_update
+																		  : kinds[i].candidates);
 			operation_end();
 			return (Datum) 0;
 		}

@@ -25,7 +25,9 @@ typedef struct DerivedKind
 	const char *name;
 	bool (*is_current)(const Version *version, const Schema *schema);
 	void (*store)(const Version *version, const Schema *schema);
-	bool is_hint; /* it may lag, and only cost time */
+
+	/* Of a value that may lag and only cost time, whether it is wrong all the same.  Else NULL. */
+	bool (*misleads)(const Version *version);
 } DerivedKind;
 
 static bool
@@ -99,9 +101,19 @@ store_passing(const Version *version, const Schema *schema)
 		  arg_bool(passes_backward(version->subject, version->version, schema)));
 }
 
+/* Where the number before it is gone, attention judges the version anyway. */
+static bool
+passing_misleads(const Version *version)
+{
+	return store_version(version->subject, version->version - 1, STATE_DELETED) != NULL &&
+		   QUERY("SELECT FROM schemareg.versions WHERE key = $1 AND passes_backward",
+				 arg_bigint(version->key))
+				   .count > 0;
+}
+
 static const DerivedKind kinds[] = {
 	{"versions", "identity", identity_is_current, store_identity},
-	{"versions", "passes_backward", passing_is_current, store_passing, .is_hint = true},
+	{"versions", "passes_backward", passing_is_current, store_passing, passing_misleads},
 };
 
 typedef struct Pass
@@ -161,9 +173,14 @@ visit_version(Row row, void *state)
 
 	for (size_t i = 0; i < lengthof(kinds); i++)
 	{
-		if (comparison.current[i] || (kinds[i].is_hint && pass->visit != NULL))
+		if (comparison.current[i])
 			continue;
-		pass->stale += !kinds[i].is_hint;
+
+		bool is_wrong = kinds[i].misleads == NULL || kinds[i].misleads(version);
+
+		if (!is_wrong && pass->visit != NULL)
+			continue;
+		pass->stale += is_wrong;
 		if (pass->visit != NULL)
 			pass->visit(kinds[i].relation,
 						psprintf("%s of version %d of \"%s\"", kinds[i].name, version->version,

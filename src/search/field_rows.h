@@ -27,7 +27,6 @@ typedef struct FieldRows
 	const char *problem; /* the limit that kept them from being listed, or NULL */
 } FieldRows;
 
-/* "schema" is the version's, or NULL to have it parsed. */
 extern FieldRows field_rows_of(const Version *version, const Schema *schema);
 
 /* As an argument of type text[], which is never NULL. */

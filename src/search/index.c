@@ -21,6 +21,7 @@
 #include "backend/datum.h"
 #include "backend/direct.h"
 #include "backend/result.h"
+#include "catalog/parse.h"
 #include "search/index.h"
 #include "search/words.h"
 
@@ -218,7 +219,7 @@ insert_spans(const Version *version, Spans spans, bool tagged)
 					  arg_bigint(STILL_OPEN), arg_bigint(span->position), arg_text(field->path),
 					  arg_text(field->name), arg_text(field->type), arg_bool(field->nullable),
 					  arg_text(field->default_value), arg_text(field->doc),
-					  arg_bool(field->deprecated), arg_tags(field->tags));
+					  arg_bool(field->deprecated), tagged ? arg_tags(field->tags) : (Arg){0});
 	}
 	if (inserter != NULL)
 		direct_insert_end(inserter);
@@ -283,18 +284,24 @@ read_fields(void *state)
 	Reading *reading = state;
 
 	reading->version = version_from_row(reading->row);
-	reading->rows = field_rows_of(reading->version, NULL);
+	version_text(reading->version);
+	reading->rows = field_rows_of(
+		reading->version, parse_with_targets(&reading->version->content,
+											 store_targets(reading->version), (ParseOptions){0}));
 }
 
 /* In a restore, a version's references may be yet to come. */
 static Reading
 read_version(Row row)
 {
-	Reading reading = {row};
+	Version *named = palloc(sizeof(Version));
+
+	*named = (Version){.key = row_bigint(row, 0), .subject = row_text(row, 1)};
+
+	Reading reading = {row, named};
 	ErrorData *error = attempt(read_fields, &reading);
 
-	if (error != NULL && (reading.version == NULL ||
-						  ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_INSUFFICIENT_RESOURCES))
+	if (error != NULL && ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_INSUFFICIENT_RESOURCES)
 		ReThrowError(error);
 	if (error != NULL)
 		reading.rows = (FieldRows){.problem = error->message};
@@ -355,6 +362,7 @@ typedef struct Step
 
 typedef struct Check
 {
+	const char *subject;
 	MemoryContext memory;
 	Step *steps;
 	int nsteps;
@@ -385,7 +393,8 @@ note_span(Row row, void *state)
 	*ARRAY_PUSH(check->steps, check->nsteps) = (Step){row_bigint(row, 0), hash};
 	*ARRAY_PUSH(check->steps, check->nsteps) = (Step){row_bigint(row, 1), -hash};
 	MemoryContextSwitchTo(scratch);
-	return true;
+	check->is_current = words_have_row(check->subject, &field);
+	return check->is_current;
 }
 
 static int
@@ -407,21 +416,25 @@ check_version(Row row, void *state)
 		sum += hash_of(wanted.items[i].field);
 	while (check->taken < check->nsteps && check->steps[check->taken].key <= reading.version->key)
 		check->sum += check->steps[check->taken++].change;
-	check->is_current = sum == check->sum && words_have_subject(reading.version->subject);
+	check->is_current = sum == check->sum;
 	return check->is_current;
 }
 
 bool
 index_is_current(const char *subject)
 {
-	Check check = {CurrentMemoryContext, .is_current = true};
+	Check check = {subject, CurrentMemoryContext, .is_current = words_have_subject(subject)};
 
+	if (!check.is_current)
+		return false;
 	QUERY_EACH(note_span, &check,
 			   "SELECT from_key, until_key, path, name, type, nullable, default_value, doc, "
 			   "deprecated, tags FROM schemareg.field_spans WHERE subject = $1 UNION ALL "
 			   "SELECT key, key + 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL "
 			   "FROM schemareg.unindexed_versions WHERE subject = $1",
 			   arg_text(subject));
+	if (!check.is_current)
+		return false;
 	if (check.nsteps > 0)
 		qsort(check.steps, check.nsteps, sizeof(Step), by_key);
 	QUERY_EACH(check_version, &check, VERSIONS_BY_KEY, arg_text(subject));

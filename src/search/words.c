@@ -48,6 +48,14 @@ words_in(const char *text)
 	return words;
 }
 
+static bool
+has_word(const char *subject, WordKind kind, const char *word)
+{
+	Probe probe = {"search_words_pkey", .limit = 1};
+
+	return DIRECT_READ(probe, arg_int(kind), arg_text(word), arg_text(subject)).count > 0;
+}
+
 static void
 add_words(Additions *additions, WordKind kind, const char *text)
 {
@@ -60,14 +68,12 @@ add_words(Additions *additions, WordKind kind, const char *text)
 		if (map_get_text(&additions->seen[kind], word) != NULL)
 			continue;
 		map_put_text(&additions->seen[kind], word, word);
-
-		const Arg key[] = {arg_int(kind), arg_text(word), arg_text(additions->subject), {0}};
-
-		if (direct_read((Probe){"search_words_pkey", .limit = 1}, key).count > 0)
+		if (has_word(additions->subject, kind, word))
 			continue;
 		if (additions->inserter == NULL)
 			additions->inserter = direct_insert_begin("search_words");
-		direct_insert(additions->inserter, key);
+		DIRECT_INSERT(additions->inserter, arg_int(kind), arg_text(word),
+					  arg_text(additions->subject));
 	}
 }
 
@@ -120,13 +126,29 @@ words_remove_row(const char *subject, const FieldRow *row)
 		remove_words(subject, WORD_OF_TAG, row->tags->items[i]->text);
 }
 
+static bool
+has_words(const char *subject, WordKind kind, const char *text)
+{
+	const Jv *words = words_in(text);
+
+	for (int i = 0; i < words->count; i++)
+		if (!has_word(subject, kind, words->items[i]->text))
+			return false;
+	return true;
+}
+
 bool
 words_have_subject(const char *subject)
 {
-	const Jv *words = words_in(subject);
+	return has_words(subject, WORD_OF_SUBJECT, subject);
+}
 
-	return words->count == 0 ||
-		   DIRECT_READ(((Probe){"search_words_pkey", .limit = 1}), arg_int(WORD_OF_SUBJECT),
-					   arg_text(words->items[0]->text), arg_text(subject))
-				   .count > 0;
+bool
+words_have_row(const char *subject, const FieldRow *row)
+{
+	for (int i = 0; row->tags != NULL && i < row->tags->count; i++)
+		if (!has_words(subject, WORD_OF_TAG, row->tags->items[i]->text))
+			return false;
+	return has_words(subject, WORD_OF_FIELD, row->name) &&
+		   has_words(subject, WORD_OF_DOC, row->doc);
 }

@@ -26,7 +26,8 @@ extern void words_add_rows(const char *subject, const FieldRow *const *rows, int
 /* For a subject that is being rebuilt, since a text may have been erased. */
 extern void words_remove_row(const char *subject, const FieldRow *row);
 
-/* Whether words_add_subject has been called. */
+/* Whether they have been added. */
 extern bool words_have_subject(const char *subject);
+extern bool words_have_row(const char *subject, const FieldRow *row);
 
 #endif

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import avro_parse
 import files
+import finding
 import imports
 import payloads
 import scale
@@ -18,6 +19,7 @@ SPEED_ROWS = [name for name in vars(speed.Speed) if not name.startswith("_")]
 SECTIONS = {
     "avro_parse": avro_parse,
     "scale": scale,
+    "finding": finding,
     "payloads": payloads,
     "imports": imports,
     "files": files,

@@ -116,3 +116,20 @@ def compare(label, ours, baseline, rounds, unit, target):
         f"**{ratio:.2f}×** ({ratios[0]:.2f} to {ratios[-1]:.2f})",
         verdict(ratio, target) if target else "none",
     )
+
+
+BATCH = 20_000
+
+# Version n has id n, and subjects have ten versions each.
+IMPORT = f"""
+    SELECT added FROM schemareg.import_registry(array(
+        SELECT jsonb_build_object('subject', 's-' || (n - 1) / 10, 'version', (n - 1) %% 10 + 1,
+                                  'id', n, 'schema', {ten_fields_in_sql("n")})
+        FROM generate_series(%s::int, %s::int) n))
+"""
+
+
+def load(cluster, size):
+    db = cluster.database()
+    batches = ([first, min(first + BATCH - 1, size)] for first in range(1, size + 1, BATCH))
+    assert sum(db.value(IMPORT, batch) for batch in batches) == size

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import finding
 import httpx
 from measure import (
     COMPARISON,
@@ -12,6 +13,7 @@ from measure import (
     compare,
     figure,
     get,
+    load,
     pgbench,
     post,
     print_heading,
@@ -27,22 +29,7 @@ from cluster import wait_until
 from serving import private_megabytes, workers
 
 SMALL = 1000
-BATCH = 20_000
-
-# Version n has id n, and subjects have ten versions each.
-IMPORT = f"""
-    SELECT added FROM schemareg.import_registry(array(
-        SELECT jsonb_build_object('subject', 's-' || (n - 1) / 10, 'version', (n - 1) %% 10 + 1,
-                                  'id', n, 'schema', {ten_fields_in_sql("n")})
-        FROM generate_series(%s::int, %s::int) n))
-"""
 SCANNED = "SELECT sum(seq_tup_read)::bigint FROM pg_stat_user_tables WHERE schemaname = 'schemareg'"
-
-
-def load(cluster, size):
-    db = cluster.database()
-    batches = ([first, min(first + BATCH - 1, size)] for first in range(1, size + 1, BATCH))
-    assert sum(db.value(IMPORT, batch) for batch in batches) == size
 
 
 def dump_and_restore(cluster, size):
@@ -56,18 +43,12 @@ def verify(cluster, size):
     assert cluster.database().rows("SELECT * FROM schemareg.verify_audit()") == []
 
 
-def search_fields(cluster, size):
-    query = "SELECT count(*) FROM schemareg.fields WHERE name = 'extra_10'"
-    assert cluster.database().value(query) == 1
-
-
 def whole_registry_work(middle, large, size):
     print_heading("Work", f"{size // 10:,} versions", f"{size:,} versions", "Ratio per version")
     for name, work in [
         ("Import", load),
         ("`pg_dump` and `pg_restore`", dump_and_restore),
         ("`verify_audit()`", verify),
-        ("Search of `fields` by name", search_fields),
     ]:
         less = seconds_of(lambda work=work: work(middle, size // 10))
         more = seconds_of(lambda work=work: work(large, size))
@@ -166,6 +147,7 @@ def run(options):
         scanned = rows_scanned(large)
         with large.http() as http:
             wait_until(lambda: http.get("/health").is_success, ignoring=httpx.TransportError)
+        finding.compare_sizes(small, large, (SMALL, size), options)
         single_requests(small, large, size, options)
         long_histories(small, options)
         listing, slowest = while_listing(large)

@@ -42,7 +42,8 @@ def fill(db):
 
 
 def contents(db):
-    tables = db.column("SELECT tablename FROM pg_tables WHERE schemaname = 'schemareg'")
+    dumped = "SELECT relname FROM pg_class, pg_extension WHERE pg_class.oid = ANY (extconfig)"
+    tables = [*db.column(f"{dumped} AND relkind = 'r'"), "fields"]
     return {t: sorted(db.column(f"SELECT t::text FROM schemareg.{t} t")) for t in tables}
 
 

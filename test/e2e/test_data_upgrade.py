@@ -277,6 +277,12 @@ def test_an_old_dump_restores_into_this_release(before, waiting):
         check_it_carries_on(copy)
 
 
+INDEX_TABLES = {
+    f"schemareg.{name}"
+    for name in ("plain_fields", "tagged_fields", "unindexed_versions", "search_words")
+}
+
+
 def registry_tables(database):
     """All but the two that stay empty."""
     return {
@@ -299,7 +305,9 @@ def test_an_updated_registry_with_every_table_filled_dumps_and_restores(before, 
     assert unfilled == [], f"fill these in a file of test/releases/{VERSION}/"
     assert database.rows(PROBLEMS) == []
 
-    tables = columns(database, "r")
+    # The index is made anew, and need only give the same answers.
+    tables = {t: names for t, names in columns(database, "r").items() if t not in INDEX_TABLES}
+    tables["schemareg.fields"] = columns(database, "v")["schemareg.fields"]
     dump(database, waiting.folder / "new")
     for style in STYLES:
         copy = restore(waiting, waiting.folder / "new", style)
@@ -344,7 +352,9 @@ def test_every_column_is_audited_or_checked_against_its_source(db):
             if not db.rows(PROBLEMS):
                 unnoticed.append(f"{table}.{name}")
             db.execute("ROLLBACK")
-    assert unnoticed == []
+    # Moving every position keeps their order, and a version not known to pass is judged.
+    harmless = ["plain_fields.position", "tagged_fields.position", "versions.passes_backward"]
+    assert sorted(unnoticed) == [f"schemareg.{name}" for name in harmless]
 
 
 def test_stale_derived_data_is_reported_and_rebuilt(db):

@@ -84,7 +84,9 @@ def test_every_function_is_listed(registry):
         "AND has_function_privilege('schemareg_admin', p.oid, 'EXECUTE')"
     )
     listed = {call.name for call in CALLS if isinstance(call, Function)}
-    routers = {name for file in FILES for name in file.get("routers", [])}
+    routers = {
+        name for file in FILES for name in file.get("routers", []) + file.get("relationships", [])
+    }
     assert set(public) == listed | routers, "add each new function to a file in test/e2e/calls"
 
 

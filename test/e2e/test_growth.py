@@ -53,7 +53,7 @@ UNDO = """SELECT (SELECT count(*) FROM restore_subject(subject))
 
 # The calls that rightly end in a refusal, whose cost counts all the same.
 REFUSED = (
-    r"register/.*broken|POST /subjects/s$"
+    r"register/.*broken|POST /subjects/s$|DELETE .*/waivers/"
     r"|(drop_waiver|erase_schema|lookup|acknowledge|undeprecate_subject|restore_\w+)/"
 )
 
@@ -175,7 +175,6 @@ def statements(db, maker, arguments, everything):
         for label, text in list(proposals.items())[: 2 if "schema" in types else 1]:
             query = f"SELECT count(*) FROM (SELECT {name}({listed}) OFFSET 0) call"
             yield f"{name}/{len(types)}{label}", query, arguments | {"schema": text}
-    yield "undo", UNDO, None
     yield "find", "SELECT count(*) FROM search('nest')", None
     if not everything:
         return
@@ -197,6 +196,8 @@ def statements(db, maker, arguments, everything):
     views = "SELECT schemaname || '.' || viewname FROM pg_views WHERE schemaname ~ '^schemareg'"
     for view in db.column(views):
         yield view, f"SELECT count(v) FROM {view} v", None
+    # Last, since its dead rows would count against the others.
+    yield "undo", UNDO, None
 
 
 def cost_of(db, query, parameters):

@@ -6,7 +6,17 @@ import re
 import psycopg
 import pytest
 
-from governed import FORMATS, Field, RefusedError, Sql, avro, notices_of, schema, set_policy
+from governed import (
+    FORMATS,
+    Field,
+    RefusedError,
+    Sql,
+    avro,
+    import_versions,
+    notices_of,
+    schema,
+    set_policy,
+)
 
 AWKWARD = 'it\'s "odd" %s \\ $1\nLOG:  forged'
 RULE = "(subject text, fields schemareg.fields[], options jsonb)"
@@ -365,9 +375,9 @@ def test_attention_lists_what_lapses_breaks_a_policy_or_was_deleted(http, http_d
 
     expected = [
         ("override_lapsing", "soon", None, None),
-        ("policy_violation", "s", 2, "no_float_money"),
-        ("below_minimum_level", "s", None, "minimum_level"),
         ("consumer_on_deleted", "s", 1, None),
+        ("below_minimum_level", "s", None, "minimum_level"),
+        ("policy_violation", "s", 2, "no_float_money"),
     ]
     reader = db.as_role(db.create_role("schemareg_reader"))
     assert reader.rows("SELECT kind, subject, version, rule FROM schemareg.attention") == expected
@@ -413,3 +423,27 @@ def test_governance_survives_dump_and_restore(db, archive):
     Sql(copy).register("s", avro("id", "ssn"))
     latest = "SELECT action FROM public.seen ORDER BY seq DESC LIMIT 2"
     assert copy.column(latest) == ["register", "use_waiver"]
+
+
+def test_an_imported_break_is_found_whatever_hid_it(db):
+    texts = ['"int"', '"long"', '"int"', '"double"']
+    import_versions(
+        db, *({"subject": "s", "version": n, "id": n, "schema": t} for n, t in enumerate(texts, 1))
+    )
+    broken = "SELECT version FROM schemareg.attention WHERE kind = 'imported_break'"
+    assert db.column(broken) == [3]
+    for scope in ("s", ":.:"):
+        db.execute("SELECT schemareg.set_compatibility(%s, 'FORWARD')", [scope])
+        assert db.column(broken) == [2, 4]
+        db.execute("SELECT schemareg.reset_compatibility(%s)", [scope])
+
+    fields = [["a"], [], [Field("a", "string")]]
+    import_versions(
+        db,
+        *(
+            {"subject": "t", "version": n, "id": 10 + n, "schema": avro(*f).text}
+            for n, f in enumerate(fields, 1)
+        ),
+    )
+    db.execute("SELECT schemareg.delete_version('t', 2)")
+    assert db.column(broken + " AND subject = 't'") == [3]

@@ -183,3 +183,6 @@ unaudited: [rebuild_derived]
 
 # Each only passes a request to the router, whose routes are above, or raises the router's refusal.
 routers: [rest, request, read_request, answer_proxied, api_raise]
+
+# These select from a view of schemareg_api with the caller's rights.
+relationships: [config, consumers, fields, subjects, versions]

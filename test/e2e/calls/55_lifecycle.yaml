@@ -49,5 +49,5 @@ admin:
     DELETE /schemareg/v1/owners?pattern=owned%25&role=schemareg_admin
     PUT /schemareg/v1/policies {"pattern": "new%", "rule": "no_delete"}
     DELETE /schemareg/v1/policies?pattern=kept%25&rule=no_delete
-    POST /schemareg/v1/subjects/s/waivers {"schema": "\"null\"", "reason": "agreed"}
+    POST /schemareg/v1/subjects/warned/waivers {"schema": "\"null\"", "reason": "agreed"}
     DELETE /schemareg/v1/subjects/s/waivers/{fingerprint}

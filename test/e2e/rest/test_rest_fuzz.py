@@ -127,7 +127,7 @@ class Generator(random.Random):
         return data[:at] + insert + data[at + self.choice([0, 1, len(data)]) :]
 
     def request(self):
-        writes = [route for route in OPERATIONS if route[0] == "POST"]
+        writes = [route for route in OPERATIONS if route[0] == "POST" and "/v1/" not in route[1]]
         method, path = self.choice(writes if self.rarely(3) else list(OPERATIONS))
         operation = OPERATIONS[method, path]
         shared = DESCRIPTION["paths"][path].get("parameters", [])
@@ -208,5 +208,5 @@ def test_no_write_to_a_view_gives_a_server_error(postgrest):
     connection.close()
     print(f"seed {SEED}, views: {dict(statuses)}")
 
-    assert statuses[201] > REQUESTS / 30 and {200, 400, 405, 422} <= set(statuses), statuses
+    assert statuses[201] > REQUESTS / 30 and {204, 400, 405, 422} <= set(statuses), statuses
     assert postgrest.db.rows("SELECT * FROM schemareg.verify_audit()") == []
