@@ -84,13 +84,16 @@ $(BUILD)/exports.map: $(OBJS) build/parts
 
 $(shlib): $(BUILD)/exports.map
 
+include console.mk
+
 # For scripts/lint.
 print-compile-flags: $(GENERATED_SOURCES)
 	@echo $(CPPFLAGS) -std=gnu11
 
-# The archive for PGXN, from the last commit.
-dist:
-	git archive --format=zip --prefix=$(EXTENSION)-$(EXTVERSION)/ \
+# The archive for PGXN, from the last commit.  It has the console ready built, and so needs no Node.
+dist: console
+	git archive --format=zip --prefix=$(EXTENSION)-$(EXTVERSION)/console/built/ \
+		$$(printf -- '--add-file=%s ' $(CONSOLE)/*) --prefix=$(EXTENSION)-$(EXTVERSION)/ \
 		--output=$(EXTENSION)-$(EXTVERSION).zip HEAD
 
 .PHONY: FORCE check-libraries dist print-compile-flags

@@ -916,7 +916,7 @@ components:
       content:
         application/json:
           schema:
-            $ref: "#/components/schemas/Settings"
+            allOf: [{$ref: "#/components/schemas/Settings"}]
             required: [compatibilityLevel]
             properties: {compatibilityLevel: &level {$ref: "#/components/schemas/Level"}}
             unevaluatedProperties: false
@@ -933,7 +933,7 @@ components:
         metadata: &metadata {$ref: "#/components/schemas/Metadata"}
         ruleSet: &ruleSet {$ref: "#/components/schemas/RuleSet"}
     Submission:
-      $ref: "#/components/schemas/Content"
+      allOf: [{$ref: "#/components/schemas/Content"}]
       properties:
         version: {type: integer, description: "The number that it must get, or -1 to compare with the latest only"}
         id: {type: integer, description: Only in IMPORT mode}
@@ -941,7 +941,7 @@ components:
         schemaTagsToRemove: *tags
         propagateSchemaTags: *boolean
     Stored:
-      $ref: "#/components/schemas/Content"
+      allOf: [{$ref: "#/components/schemas/Content"}]
       required: [guid, schemaType]
       properties:
         subject: *string
@@ -955,8 +955,9 @@ components:
         maxId: *integer
       unevaluatedProperties: false
     Version:
-      $ref: "#/components/schemas/Stored"
-      required: [subject, version, id]
+      allOf: [{$ref: "#/components/schemas/Stored"}]
+      required: [subject, version, id, schemaType]
+      properties: {subject: *string, version: *integer, id: *integer, schemaType: *string}
     Metadata:
       type: object
       properties:
@@ -1022,7 +1023,7 @@ components:
         defaultRuleSet: *ruleSet
         overrideRuleSet: *ruleSet
     ConfigUpdate:
-      $ref: "#/components/schemas/Settings"
+      allOf: [{$ref: "#/components/schemas/Settings"}]
       properties: {compatibility: *level}
     Mode:
       type: object

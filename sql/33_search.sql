@@ -1,9 +1,10 @@
 -- The index of fields and words. These tables are derived: they are neither audited nor dumped.
 
--- A row is one field throughout those versions of a subject whose keys are from from_key and
--- below until_key. One with no path holds the schema's own name and doc, for search().
+-- A row is one field throughout those versions of a subject and block whose keys are from from_key
+-- and below until_key. One with no path holds the schema's own name and doc, for search().
 CREATE TABLE schemareg.plain_fields (
     subject       text COLLATE "C" NOT NULL,
+    block         integer NOT NULL, -- version / 16
     from_key      bigint NOT NULL,
     until_key     bigint NOT NULL,
     position      bigint NOT NULL,
@@ -14,7 +15,7 @@ CREATE TABLE schemareg.plain_fields (
     default_value text,
     doc           text,
     deprecated    boolean,
-    PRIMARY KEY (subject, until_key, position)
+    PRIMARY KEY (subject, block, until_key, position)
 );
 CREATE INDEX plain_fields_by_name ON schemareg.plain_fields (name text_pattern_ops);
 CREATE INDEX plain_fields_by_path ON schemareg.plain_fields (path text_pattern_ops);
@@ -57,7 +58,8 @@ FROM (
            f.default_value, f.doc, f.deprecated, f.tags
     FROM schemareg.versions v
     JOIN schemareg.field_spans f
-        ON f.subject = v.subject AND f.from_key <= v.key AND f.until_key > v.key
+        ON f.subject = v.subject AND f.block = v.version / 16
+            AND f.from_key <= v.key AND f.until_key > v.key
     WHERE v.state = 'live' AND f.path IS NOT NULL
     UNION ALL
     SELECT v.subject, v.version, v.id, f.ordinality, f.path, f.name, f.type, f.nullable,

@@ -10,7 +10,6 @@ CREATE INDEX versions_with_warnings ON schemareg.versions (subject, version)
     WHERE warnings IS NOT NULL AND state = 'live';
 CREATE INDEX versions_that_may_break ON schemareg.versions (key)
     WHERE imported AND passes_backward IS NOT TRUE;
-CREATE INDEX versions_by_span ON schemareg.versions (subject, key) WHERE state = 'live';
 CREATE INDEX versions_not_live ON schemareg.versions (subject, version) WHERE state <> 'live';
 
 CREATE FUNCTION schemareg.restore_version(subject text, version integer, reason text DEFAULT NULL)

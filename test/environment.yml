@@ -16,6 +16,8 @@ dependencies:
   # To install the command.
   - hatchling
   - pip
+  # For the console, and for confluent-kafka's ENCRYPT rules.  conda-forge lacks these.
+  - pip: [playwright, hkdf, tink]
   # What cli/pyproject.toml names, and the types of one.
   - click>=8.2,<9
   - httpx>=0.28,<1

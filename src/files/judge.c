@@ -44,10 +44,34 @@ is_blocked(const SchemaFile *file)
 	return false;
 }
 
+/* The order is part of what an id stands for, so a subject that was registered by hand keeps its
+ * own. */
+static const Jv *
+in_former_order(const Jv *references, Subject subject)
+{
+	const Version *latest = store_version(subject.qualified, LATEST_VERSION, STATE_LIVE);
+	const Jv *former = latest != NULL ? latest->content.references : NULL;
+	Jv *ordered = jv_array();
+	Map by_name = {0};
+
+	for (int i = 0; i < references->count; i++)
+		map_put_text(&by_name, jv_get_text(references->items[i], "name"), references->items[i]);
+	for (int i = 0; former != NULL && i < former->count; i++)
+	{
+		const char *name = jv_get_text(former->items[i], "name");
+
+		if (map_get_text(&by_name, name) != NULL)
+			jv_append(ordered, map_get_text(&by_name, name));
+		map_put_text(&by_name, name, NULL);
+	}
+	return ordered->count == references->count ? ordered : references;
+}
+
 /* Several Avro names may be those of one file, which one reference covers. */
 static const Jv *
-references_of(const SchemaFile *file, const char *context)
+references_of(const SchemaFile *file, Subject own)
 {
+	const char *context = own.context;
 	Jv *references = jv_array();
 	Map listed = {0};
 
@@ -71,6 +95,8 @@ references_of(const SchemaFile *file, const char *context)
 		jv_set(reference, "version", jv_integer(target->version));
 		jv_append(references, reference);
 	}
+	if (references->count > 1)
+		return in_former_order(references, own);
 	return references->count > 0 ? references : NULL;
 }
 
@@ -91,7 +117,7 @@ submission_of(const SchemaFile *file, Subject subject, const Map *planned)
 {
 	return (Submission){
 		.subject = subject,
-		.content = {file->format->format, file->schema_text, references_of(file, subject.context),
+		.content = {file->format->format, file->schema_text, references_of(file, subject),
 					.planned = planned},
 		.file = source_of_file(file),
 	};

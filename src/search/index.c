@@ -9,7 +9,9 @@
  * version's fields rebuilds its subject.  A change of state alters nothing: the view
  * joins the spans with the live versions.
  *
- * Positions keep a version's fields in order, and have gaps for those to come.
+ * No span leaves its block of version numbers, so that listing one version reads few rows
+ * of the others, however long the history.  Positions keep a version's fields in order, and have
+ *gaps for those to come.
  */
 #include "postgres.h"
 
@@ -36,9 +38,7 @@
 /* The columns of plain_fields and tagged_fields. */
 enum
 {
-	SPAN_FROM_KEY = 1,
-	SPAN_UNTIL_KEY,
-	SPAN_POSITION,
+	SPAN_POSITION = 4,
 	SPAN_FIELD
 };
 
@@ -52,7 +52,7 @@ static const struct
 	{                                                                                              \
 		name, name "_pkey",                                                                        \
 			"UPDATE schemareg." name " SET until_key = $2 "                                        \
-			"WHERE subject = $1 AND until_key = $3 AND position = $4"                              \
+			"WHERE subject = $1 AND block = $5 AND until_key = $3 AND position = $4"               \
 	}
 	SPAN_TABLE("plain_fields"),
 	SPAN_TABLE("tagged_fields"),
@@ -145,14 +145,15 @@ plan_spans(FieldRows rows, Spans *spans)
 }
 
 static Spans
-open_spans(const char *subject)
+open_spans(const Version *version)
 {
 	Spans spans = {0};
 
 	for (size_t tagged = 0; tagged < lengthof(span_tables); tagged++)
 	{
-		Rows rows = DIRECT_READ((Probe){span_tables[tagged].primary_key}, arg_text(subject),
-								arg_bigint(STILL_OPEN));
+		Rows rows =
+			DIRECT_READ((Probe){span_tables[tagged].primary_key}, arg_text(version->subject),
+						arg_int(BLOCK_OF(version->version)), arg_bigint(STILL_OPEN));
 		FieldRow *fields = palloc(sizeof(FieldRow) * rows.count);
 
 		for (int i = 0; i < rows.count; i++)
@@ -215,11 +216,12 @@ insert_spans(const Version *version, Spans spans, bool tagged)
 			continue;
 		if (inserter == NULL)
 			inserter = direct_insert_begin(span_tables[tagged].name);
-		DIRECT_INSERT(inserter, arg_text(version->subject), arg_bigint(version->key),
-					  arg_bigint(STILL_OPEN), arg_bigint(span->position), arg_text(field->path),
-					  arg_text(field->name), arg_text(field->type), arg_bool(field->nullable),
-					  arg_text(field->default_value), arg_text(field->doc),
-					  arg_bool(field->deprecated), tagged ? arg_tags(field->tags) : (Arg){0});
+		DIRECT_INSERT(inserter, arg_text(version->subject), arg_int(BLOCK_OF(version->version)),
+					  arg_bigint(version->key), arg_bigint(STILL_OPEN), arg_bigint(span->position),
+					  arg_text(field->path), arg_text(field->name), arg_text(field->type),
+					  arg_bool(field->nullable), arg_text(field->default_value),
+					  arg_text(field->doc), arg_bool(field->deprecated),
+					  tagged ? arg_tags(field->tags) : (Arg){0});
 	}
 	if (inserter != NULL)
 		direct_insert_end(inserter);
@@ -228,7 +230,7 @@ insert_spans(const Version *version, Spans spans, bool tagged)
 static void
 append_version(const Version *version, FieldRows rows)
 {
-	Spans open = open_spans(version->subject);
+	Spans open = open_spans(version);
 	Spans wanted = {0};
 	const FieldRow **opened = palloc(sizeof(FieldRow *) * (rows.count + 1));
 	int nopened = 0;
@@ -241,7 +243,8 @@ append_version(const Version *version, FieldRows rows)
 	for (const Span *span = open.items; span < open.items + open.count; span++)
 		if (!span->goes_on)
 			QUERY(span_tables[span->field->tags != NULL].close, arg_text(version->subject),
-				  arg_bigint(version->key), arg_bigint(STILL_OPEN), arg_bigint(span->position));
+				  arg_bigint(version->key), arg_bigint(STILL_OPEN), arg_bigint(span->position),
+				  arg_int(BLOCK_OF(version->version)));
 	insert_spans(version, wanted, false);
 	insert_spans(version, wanted, true);
 
@@ -296,7 +299,8 @@ read_version(Row row)
 {
 	Version *named = palloc(sizeof(Version));
 
-	*named = (Version){.key = row_bigint(row, 0), .subject = row_text(row, 1)};
+	*named = (Version){
+		.key = row_bigint(row, 0), .subject = row_text(row, 1), .version = row_int(row, 3)};
 
 	Reading reading = {row, named};
 	ErrorData *error = attempt(read_fields, &reading);
@@ -309,7 +313,7 @@ read_version(Row row)
 }
 
 #define VERSIONS_BY_KEY                                                                            \
-	SELECT_VERSIONS "WHERE v.subject = $1 AND v.state <> 'purged' ORDER BY v.key + 0"
+	SELECT_VERSIONS "WHERE v.subject = $1 AND v.state <> 'purged' ORDER BY v.version / 16, v.key"
 
 void
 index_add_stored(Row row)
@@ -356,6 +360,7 @@ index_rebuild(const char *subject)
  */
 typedef struct Step
 {
+	int block;
 	int64 key;
 	uint64 change;
 } Step;
@@ -390,18 +395,22 @@ note_span(Row row, void *state)
 	uint64 hash = hash_of(&field);
 	MemoryContext scratch = MemoryContextSwitchTo(check->memory);
 
-	*ARRAY_PUSH(check->steps, check->nsteps) = (Step){row_bigint(row, 0), hash};
-	*ARRAY_PUSH(check->steps, check->nsteps) = (Step){row_bigint(row, 1), -hash};
+	*ARRAY_PUSH(check->steps, check->nsteps) = (Step){row_int(row, 10), row_bigint(row, 0), hash};
+	*ARRAY_PUSH(check->steps, check->nsteps) = (Step){row_int(row, 10), row_bigint(row, 1), -hash};
 	MemoryContextSwitchTo(scratch);
 	check->is_current = words_have_row(check->subject, &field);
 	return check->is_current;
 }
 
 static int
-by_key(const void *a, const void *b)
+by_key(const void *first, const void *second)
 {
-	return (((const Step *) a)->key > ((const Step *) b)->key) -
-		   (((const Step *) a)->key < ((const Step *) b)->key);
+	const Step *a = first;
+	const Step *b = second;
+
+	if (a->block != b->block)
+		return a->block > b->block ? 1 : -1;
+	return (a->key > b->key) - (a->key < b->key);
 }
 
 static bool
@@ -414,7 +423,10 @@ check_version(Row row, void *state)
 
 	for (int i = 0; i < wanted.count; i++)
 		sum += hash_of(wanted.items[i].field);
-	while (check->taken < check->nsteps && check->steps[check->taken].key <= reading.version->key)
+
+	Step here = {BLOCK_OF(reading.version->version), reading.version->key};
+
+	while (check->taken < check->nsteps && by_key(&check->steps[check->taken], &here) <= 0)
 		check->sum += check->steps[check->taken++].change;
 	check->is_current = sum == check->sum;
 	return check->is_current;
@@ -427,12 +439,13 @@ index_is_current(const char *subject)
 
 	if (!check.is_current)
 		return false;
-	QUERY_EACH(note_span, &check,
-			   "SELECT from_key, until_key, path, name, type, nullable, default_value, doc, "
-			   "deprecated, tags FROM schemareg.field_spans WHERE subject = $1 UNION ALL "
-			   "SELECT key, key + 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL "
-			   "FROM schemareg.unindexed_versions WHERE subject = $1",
-			   arg_text(subject));
+	QUERY_EACH(
+		note_span, &check,
+		"SELECT from_key, until_key, path, name, type, nullable, default_value, doc, "
+		"deprecated, tags, block FROM schemareg.field_spans WHERE subject = $1 UNION ALL "
+		"SELECT key, key + 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, version / 16 "
+		"FROM schemareg.unindexed_versions u JOIN schemareg.versions USING (key) WHERE u.subject = $1",
+		arg_text(subject));
 	if (!check.is_current)
 		return false;
 	if (check.nsteps > 0)

@@ -7,6 +7,9 @@
 
 #include "search/field_rows.h"
 
+/* Spans stay within so many version numbers, as the view "fields" knows too. */
+#define BLOCK_OF(version) ((version) / 16)
+
 /* From the columns path, name, type, nullable, default_value, doc, deprecated and tags. */
 extern FieldRow field_row_from(Row row, int first, bool has_tags);
 

@@ -99,12 +99,14 @@ weigh(const Search *search, Evidence *best, const char *text, Evidence evidence)
 }
 
 static void
-weigh_fields(const Search *search, Evidence *best, const char *subject, int64 key)
+weigh_fields(const Search *search, Evidence *best, const char *subject, Row latest)
 {
-	Rows rows = QUERY("SELECT path, name, NULL::text, nullable, NULL::text, left(doc, 1024), "
-					  "deprecated, tags FROM schemareg.field_spans "
-					  "WHERE subject = $1 AND until_key > $2 AND from_key <= $2 ORDER BY position",
-					  arg_text(subject), arg_bigint(key));
+	Rows rows = QUERY(
+		"SELECT path, name, NULL::text, nullable, NULL::text, left(doc, 1024), "
+		"deprecated, tags FROM schemareg.field_spans "
+		"WHERE subject = $1 AND block = $3 AND until_key > $2 AND from_key <= $2 ORDER BY position",
+		arg_text(subject), arg_bigint(row_bigint(latest, 4)),
+		arg_int(BLOCK_OF(row_int(latest, 1))));
 
 	for (int i = 0; i < rows.count; i++)
 	{
@@ -129,7 +131,7 @@ weigh_owner(const Search *search, Evidence *best, Row owner)
 
 /* The weakest term says most of why it is listed.  The score is 0 unless all are there. */
 static Evidence
-weigh_subject(const Search *search, const char *subject, int64 key)
+weigh_subject(const Search *search, const char *subject, Row latest)
 {
 	Evidence best[MAX_TERMS] = {0};
 	bool all_in_name = true;
@@ -138,7 +140,7 @@ weigh_subject(const Search *search, const char *subject, int64 key)
 	for (int t = 0; t < search->terms->count; t++)
 		all_in_name &= best[t].score > 0;
 	if (!all_in_name)
-		weigh_fields(search, best, subject, key);
+		weigh_fields(search, best, subject, latest);
 	for (int i = 0; !all_in_name && i < search->owners.count; i++)
 		if (DatumGetBool(DirectFunctionCall2Coll(textlike, C_COLLATION_OID,
 												 CStringGetTextDatum(subject),
@@ -212,7 +214,7 @@ consider(Search *search, const char *subject)
 		evidence =
 			(Evidence){strcmp(subject, search->query) == 0 ? SCORE_EXACT : SCORE_PREFIX, "name"};
 	else if (latest.count > 0 && search->terms->count > 0)
-		evidence = weigh_subject(search, subject, row_bigint(latest.items[0], 4));
+		evidence = weigh_subject(search, subject, latest.items[0]);
 	if (evidence.score > 0)
 		add_hit(search, latest.items[0], evidence);
 	return wants_more(search);

@@ -16,6 +16,7 @@
 #include "rest/target.h"
 #include "server/cache.h"
 #include "server/connection.h"
+#include "server/console.h"
 #include "server/exchange.h"
 #include "server/headers.h"
 #include "server/health.h"
@@ -50,6 +51,7 @@ typedef struct Exchange
 	TimestampTz received_at;
 	const char *path;
 	bool is_get;
+	bool is_for_console;
 	Headers headers;
 	size_t body_length;
 	size_t reserved; /* of the budget for bodies */
@@ -193,8 +195,12 @@ route(Exchange *exchange)
 	if (exchange->is_get && strcmp(exchange->path, "/metrics") == 0)
 		exchange->job.header.kind = JOB_METRICS;
 
-	if (health != NULL)
-		finish(exchange, health);
+	Answer *file =
+		exchange->is_get ? console_answer(exchange->path, exchange->headers.accept_encoding) : NULL;
+
+	exchange->is_for_console = file != NULL;
+	if (health != NULL || file != NULL)
+		finish(exchange, health != NULL ? health : file);
 	else if (!exchange->is_get && headers_are_cross_site(&exchange->headers))
 		FAIL(exchange, 403,
 			 "A web page may only read, unless schemareg.http_allowed_origins has its origin.");
@@ -322,7 +328,8 @@ respond(Exchange *exchange)
 		answer_release(answer);
 		return MHD_NO;
 	}
-	if (headers_add(response, &exchange->headers, answer))
+	if (headers_add(response, &exchange->headers, answer) &&
+		(!exchange->is_for_console || console_add_headers(response)))
 		result = MHD_queue_response(exchange->connection.http, answer->header.status, response);
 	MHD_destroy_response(response);
 	return result;

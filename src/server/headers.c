@@ -27,13 +27,16 @@ static const struct
 	size_t offset;
 } wanted[] = {
 	WANTED("Accept", accept),
+	WANTED("Accept-Encoding", accept_encoding),
 	WANTED("Authorization", authorization),
 	WANTED("Content-Length", content_length),
 	WANTED("Content-Type", content_type),
 	WANTED("Expect", expect),
+	WANTED("Host", host),
 	WANTED("Origin", origin),
 	WANTED("Sec-Fetch-Site", fetch_site),
 	WANTED("X-Request-ID", request_id),
+	WANTED("X-Requested-With", requested_with),
 };
 
 static enum MHD_Result
@@ -101,14 +104,37 @@ is_allowed_origin(const char *origin)
 	return false;
 }
 
+/* Whether a host, with or without a port, is one that no other site can serve a page from. */
+static bool
+needs_no_name_server(const char *host)
+{
+	size_t length = strcspn(host, ":");
+
+	return host[0] == '[' || (length > 0 && strspn(host, "0123456789.") == length) ||
+		   (length == strlen("localhost") && pg_strncasecmp(host, "localhost", length) == 0);
+}
+
 /*
- * An origin that matches Host proves nothing: a page can point its own name at our address.
+ * An origin that matches Host proves nothing by itself: a page can point its own name at
+ * our address.  But it cannot do so for a literal address, or past a certificate, and it
+ * has no credentials to send.  Wrong ones get a 401.
  */
+static bool
+is_own_page(const Headers *headers)
+{
+	const char *authority = strstr(headers->origin, "://");
+
+	return http_console && headers->host != NULL && authority != NULL &&
+		   pg_strcasecmp(authority + strlen("://"), headers->host) == 0 &&
+		   (headers->authorization != NULL || http_cert_file[0] != '\0' ||
+			needs_no_name_server(headers->host));
+}
+
 bool
 headers_are_cross_site(const Headers *headers)
 {
 	if (headers->origin != NULL)
-		return !is_allowed_origin(headers->origin);
+		return !is_allowed_origin(headers->origin) && !is_own_page(headers);
 	return headers->fetch_site != NULL && strcmp(headers->fetch_site, "none") != 0;
 }
 
@@ -149,11 +175,14 @@ headers_add(struct MHD_Response *response, const Headers *request, const Answer 
 {
 	const ReplyHeader *reply = &answer->header;
 	char uuid[UUID_LENGTH + 1];
+
+	/* A script that has a login of its own says so, or the browser would put up its dialog. */
 	const char *added[][2] = {
 		{"Content-Type", reply->content_type[0] != '\0' ? reply->content_type : NULL},
 		{"X-Request-ID", can_echo(request->request_id) ? request->request_id : random_uuid(uuid)},
-		{"WWW-Authenticate",
-		 reply->status == 401 ? "Basic realm=\"pg_schemareg\", charset=\"UTF-8\"" : NULL},
+		{"WWW-Authenticate", reply->status == 401 && request->requested_with == NULL
+								 ? "Basic realm=\"pg_schemareg\", charset=\"UTF-8\""
+								 : NULL},
 		{"WWW-Authenticate",
 		 reply->status == 401 && oauth_issuer[0] != '\0' ? "Bearer realm=\"pg_schemareg\"" : NULL},
 		{"Retry-After", reply->status == 429 || reply->status == 503 ? "1" : NULL},

@@ -29,6 +29,7 @@ char *http_key_file;
 char *http_ca_file;
 char *http_crl_file;
 bool http_require_client_cert;
+bool http_console;
 char *oauth_issuer;
 char *oauth_audience;
 char *oauth_jwks;
@@ -111,6 +112,8 @@ define_settings(void)
 	DefineCustomBoolVariable("schemareg.http_require_client_cert",
 							 "Whether mutual TLS refuses a client without a certificate.", NULL,
 							 &http_require_client_cert, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("schemareg.http_console", "Whether the web console is served.", NULL,
+							 &http_console, true, PGC_SIGHUP, 0, NULL, NULL, NULL);
 }
 
 BackgroundWorker

@@ -27,6 +27,7 @@ extern char *http_key_file;
 extern char *http_ca_file;
 extern char *http_crl_file;
 extern bool http_require_client_cert;
+extern bool http_console;
 extern char *oauth_issuer;
 extern char *oauth_audience;
 extern char *oauth_jwks;

@@ -353,7 +353,7 @@ def test_every_column_is_audited_or_checked_against_its_source(db):
                 unnoticed.append(f"{table}.{name}")
             db.execute("ROLLBACK")
     # Moving every position keeps their order, and a version not known to pass is judged.
-    harmless = ["plain_fields.position", "tagged_fields.position", "versions.passes_backward"]
+    harmless = ['plain_fields."position"', 'tagged_fields."position"', "versions.passes_backward"]
     assert sorted(unnoticed) == [f"schemareg.{name}" for name in harmless]
 
 

@@ -66,11 +66,27 @@ def check_readme_example():
             psql(f"DROP ROLE IF EXISTS {ROLES}")
 
 
-def check_make_install(source, major):
+def has_console(major):
+    return Path(f"/usr/share/postgresql/{major}/pg_schemareg/console/index.html").exists()
+
+
+@pytest.fixture
+def without_node(tmp_path):
+    """An environment whose PATH has all the usual programs but Node's."""
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if program.name not in ("node", "nodejs", "npm", "npx"):
+            (folder / program.name).symlink_to(program)
+    return os.environ | {"PATH": str(folder)}
+
+
+def check_make_install(source, major, environment=None, with_console=True):
     make = ["make", f"PG_CONFIG=/usr/lib/postgresql/{major}/bin/pg_config"]
-    run(*make, "-j2", cwd=source)
-    run(*make, "install", cwd=source)
+    said = run("sh", "-c", '"$@" -j2 2>&1', "sh", *make, cwd=source, env=environment)
+    run(*make, "install", cwd=source, env=environment)
     try:
+        assert has_console(major) == with_console == ("The console was left out" not in said)
         run(*make, "clean", cwd=source)
         check_readme_example()
     finally:
@@ -81,12 +97,16 @@ def test_a_git_clone(clone, major):
     check_make_install(clone, major)
 
 
-def test_the_pgxn_archive(clone, major, tmp_path):
+def test_a_git_clone_without_node(clone, major, without_node):
+    check_make_install(clone, major, without_node, with_console=False)
+
+
+def test_the_pgxn_archive(clone, major, tmp_path, without_node):
     run("make", "dist", cwd=clone)
     (archive,) = clone.glob("pg_schemareg-*.zip")
     run("unzip", archive, cwd=tmp_path)
     assert (tmp_path / archive.stem / "META.json").exists()
-    check_make_install(tmp_path / archive.stem, major)
+    check_make_install(tmp_path / archive.stem, major, without_node)
 
 
 def test_the_debian_package(clone, major, tmp_path):
@@ -98,6 +118,7 @@ def test_the_debian_package(clone, major, tmp_path):
     (package,) = tmp_path.glob(f"postgresql-{major}-schemareg_*.deb")
     run("dpkg", "--install", package)
     try:
+        assert has_console(major)
         check_readme_example()
     finally:
         run("dpkg", "--purge", f"postgresql-{major}-schemareg")

@@ -64,6 +64,8 @@ def test_it_plays_the_demo_stops_on_ctrl_c_and_keeps_its_data(folder):
             assert "is not BACKWARD compatible" in output
             assert re.search(r"orders.placed-value +\| coupons launch", output)
             assert f"curl {http.url}/subjects\n" in output
+            assert f"Console: {http.url}/console/" in output and http.get("/console/").is_success
+            assert "shop.Money" in http.ok("GET", "/subjects")
             id = http.ok("POST", "/subjects/mine/versions", {"schema": '"int"'})["id"]
 
             second = subprocess.run(

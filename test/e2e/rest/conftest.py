@@ -1,11 +1,9 @@
 """The two fronts of the REST router: the listener, and nginx before PostgREST or its stand-in."""
 
-import os
 import shutil
-import socket
 import subprocess
 import tomllib
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -15,33 +13,8 @@ from confluent_kafka.schema_registry import SchemaRegistryClient
 from real_postgrest import PostgRest
 from stand_in import StandIn
 
-from cluster import AS_SERVER, TOP, free_port, server_folder, wait_until
-
-EXAMPLES = TOP / "examples" / "postgrest"
-
-
-@contextmanager
-def nginx(port, postgrest_port):
-    """Run the example's configuration on other ports."""
-    folder = server_folder()
-    example = (EXAMPLES / "nginx.conf").read_text()
-    example = example.replace(":8081;", f":{port};").replace(":3000;", f":{postgrest_port};")
-    paths = "".join(
-        f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    (folder / "nginx.conf").write_text(
-        f"daemon off; pid nginx.pid; events {{}} http {{ access_log off; {paths}\n{example} }}"
-    )
-    program = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
-    command = [program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
-    with subprocess.Popen(command, **AS_SERVER) as process:
-        try:
-            address = ("127.0.0.1", port)
-            wait_until(lambda: socket.create_connection(address), "nginx", ignoring=OSError).close()
-            yield
-        finally:
-            process.terminate()
-    shutil.rmtree(folder)
+from cluster import free_port
+from proxy import EXAMPLES, nginx
 
 
 @pytest.fixture(scope="session")

@@ -259,6 +259,13 @@ def test_a_callers_text_reaches_only_the_body_of_a_refusal(postgrest):
         ({"Origin": "null", "Sec-Fetch-Site": "none"}, 403),
         ({"Sec-Fetch-Site": "cross-site"}, 403),
         ({"Sec-Fetch-Site": "none"}, 200),
+        ({"Origin": "http://127.0.0.1:81", "Host": "127.0.0.1:81"}, 200),
+        ({"Origin": "http://localhost", "Host": "localhost"}, 200),
+        ({"Origin": "http://[::1]:81", "Host": "[::1]:81"}, 200),
+        ({"Origin": "http://127.0.0.1:82", "Host": "127.0.0.1:81"}, 403),
+        ({"Origin": "http://rebound.example", "Host": "rebound.example"}, 403),
+        ({"Origin": "http://127.0.0.1.example", "Host": "127.0.0.1.example"}, 403),
+        ({"Origin": "http://localhost.example", "Host": "localhost.example"}, 403),
     ],
 )
 def test_both_fronts_let_a_web_page_only_read(api, headers, status):
