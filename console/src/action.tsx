@@ -41,7 +41,7 @@ function Control(props: { input: Input; value?: string; onInput: (value?: string
           ))}
         </select>
       ) : (
-        <input type={input.type ?? "text"} value={value ?? ""} required={input.isRequired} onInput={take} />
+        <input type={input.type as "text"} value={value ?? ""} required={input.isRequired} onInput={take} />
       )}
     </label>
   );

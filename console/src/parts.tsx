@@ -136,7 +136,7 @@ export const Entry = (props: {
   <label class={props.isWide ? "wide" : ""}>
     {props.label}
     <input
-      type={props.type ?? "text"}
+      type={props.type as "text"}
       value={props.value ?? ""}
       placeholder={props.hint}
       spellcheck={false}
