@@ -27,13 +27,13 @@ DATA_built = $(CREATE_SCRIPT) $(UPGRADE_SCRIPTS)
 REGRESS = $(sort $(basename $(notdir $(wildcard test/sql/*.sql))))
 REGRESS_OPTS = --inputdir=test --outputdir=. --encoding=UTF8 --no-locale
 
-LIBRARIES = jansson avro-c libprotobuf-c libpcre2-8 $(if $(NO_HTTP),,libmicrohttpd gnutls)
+LIBRARIES = jansson avro-c libprotobuf-c libpcre2-8 libzstd liblzma $(if $(NO_HTTP),,libmicrohttpd gnutls)
 PG_CPPFLAGS := -Isrc -Ibuild/generated -isystem $(shell $(PG_CONFIG) --includedir-server) \
 	$(if $(ASSERTS),-DUSE_ASSERT_CHECKING=1) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 PG_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	-Wno-declaration-after-statement $(if $(WERROR),-Werror) \
 	$(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)
-SHLIB_LINK := -Wl,--version-script=$(BUILD)/exports.map $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+SHLIB_LINK := -Wl,--version-script=$(BUILD)/exports.map $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lbz2 -lm
 EXTRA_CLEAN = build
 
 # Nothing here gains from JIT inlining, and bitcode would make clang a requirement.

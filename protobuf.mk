@@ -17,10 +17,15 @@ GOAL_BEFORE_PROTOBUF := $(.DEFAULT_GOAL)
 
 # Some members become bytes, which is the same on the wire: a default may hold a zero byte, options
 # are read by their definitions, extensions included, and source locations are not read at all.
+# The members of editions are put in here, since the system's file may be older than they are.
 $(GENERATED_DIR)/descriptor.proto: $(PROTOBUF_INCLUDE)/google/protobuf/descriptor.proto $(TOP)/protobuf.mk
 	mkdir -p $(@D)
 	sed -E -e 's/^package .*/package pb;/' \
 		-e 's/optional [A-Za-z]+ (default_value|options|source_code_info) =/optional bytes \1 =/' \
+		-e '/^ *optional .* (edition|visibility) = [0-9]+;/d' \
+		-e 's/^message FileDescriptorProto \{/& optional int32 edition = 14;/' \
+		-e 's/^message DescriptorProto \{/& optional int32 visibility = 11;/' \
+		-e 's/^message EnumDescriptorProto \{/& optional int32 visibility = 6;/' \
 		$< > $@
 
 $(GENERATED_DIR)/%.pb-c.c $(GENERATED_DIR)/%.pb-c.h: $(GENERATED_DIR)/%.proto

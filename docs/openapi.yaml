@@ -8,7 +8,7 @@ info:
     application/vnd.schemaregistry+json are the same.
 servers:
   - url: http://127.0.0.1:8081
-security: [{}, {password: []}]
+security: [{}, {password: []}, {token: []}]
 
 paths:
   /:
@@ -127,6 +127,9 @@ paths:
         - {name: latestOnly, in: query, schema: *boolean}
         - {name: aliases, in: query, schema: *boolean}
         - {name: ruleType, in: query, schema: *string}
+        - {name: resourceType, in: query, schema: *string}
+        - {name: associationType, in: query, schema: *string}
+        - {name: lifecycle, in: query, schema: *string}
         - *offset
         - *limit
       responses:
@@ -843,7 +846,7 @@ paths:
       summary: Write a value in Confluent's wire format
       requestBody:
         required: true
-        content: {application/json: {schema: {type: object, required: [value], properties: {value: {}, version: *integer, message_name: *string}}}}
+        content: {application/json: {schema: {type: object, required: [value], properties: {value: {}, version: *integer, message_name: *string, options: {type: object}}}}}
       responses:
         "200":
           description: The message
@@ -866,16 +869,264 @@ paths:
       summary: Read a message in Confluent's wire format
       requestBody:
         required: true
-        content: {application/json: {schema: {type: object, required: [message], properties: {message: *string, encoding: {enum: [hex, base64], default: hex}, reader_subject: *string, reader_version: *integer}}}}
+        content: {application/json: {schema: {type: object, required: [message], properties: {message: *string, encoding: {enum: [hex, base64], default: hex}, reader_subject: *string, options: {type: object}, reader_version: *integer}}}}
       responses:
         "200":
           description: Its schema and its value
           content: {application/json: {schema: {type: object, required: [id, context, schema_type, value], properties: {id: *integer, context: *string, schema_type: *string, value: {}}}}}
         default: *error
 
+  /dek-registry/v1/keks:
+    get:
+      summary: List KEKs
+      parameters:
+        - *subjectPrefix
+        - *deleted
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Names
+          content: {application/json: {schema: {type: array, items: *string}}}
+        default: *error
+    post:
+      summary: Name a key of a KMS
+      parameters:
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Kek"}}}
+      responses:
+        "200":
+          description: The KEK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Kek"}}}
+        default: *error
+  /dek-registry/v1/keks/{name}:
+    parameters: [{name: name, in: path, required: true, schema: *string}]
+    get:
+      summary: Get a KEK
+      parameters:
+        - *deleted
+      responses:
+        "200":
+          description: The KEK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Kek"}}}
+        default: *error
+    put:
+      summary: Change a KEK's properties or doc
+      parameters:
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: The KEK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Kek"}}}
+        default: *error
+    delete:
+      summary: Delete a KEK
+      parameters: [{name: permanent, in: query, schema: *boolean}, *reason]
+      responses: {"204": {description: Done}, default: *error}
+  /dek-registry/v1/keks/{name}/undelete:
+    parameters: [{name: name, in: path, required: true, schema: *string}]
+    post:
+      summary: Undelete a KEK
+      parameters: [*reason]
+      responses: {"204": {description: Done}, default: *error}
+  /dek-registry/v1/keks/{name}/test:
+    parameters: [{name: name, in: path, required: true, schema: *string}]
+    post:
+      summary: Refused, since no KEK is shared
+      responses: {default: *error}
+  /dek-registry/v1/keks/{name}/deks:
+    parameters: [{name: name, in: path, required: true, schema: *string}]
+    get:
+      summary: List the subjects that have a DEK
+      parameters:
+        - *deleted
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Names
+          content: {application/json: {schema: {type: array, items: *string}}}
+        default: *error
+    post:
+      summary: Store a DEK
+      parameters:
+        - {name: rewrap, in: query, schema: *boolean, description: "Replace the material of one that exists"}
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [encryptedKeyMaterial], properties: {subject: *string, version: *integer, algorithm: {$ref: "#/components/schemas/Algorithm"}, encryptedKeyMaterial: *string, deleted: *boolean}}}}
+      responses:
+        "200":
+          description: The DEK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Dek"}}}
+        default: *error
+  /dek-registry/v1/keks/{name}/deks/{subject}:
+    parameters: [{name: name, in: path, required: true, schema: *string}, *subject]
+    get:
+      summary: Get version 1 of a DEK
+      parameters:
+        - {name: algorithm, in: query, schema: {$ref: "#/components/schemas/Algorithm"}}
+        - *deleted
+      responses:
+        "200":
+          description: The DEK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Dek"}}}
+        default: *error
+    post:
+      summary: Store a DEK
+      parameters:
+        - {name: rewrap, in: query, schema: *boolean, description: "Replace the material of one that exists"}
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [encryptedKeyMaterial], properties: {subject: *string, version: *integer, algorithm: {$ref: "#/components/schemas/Algorithm"}, encryptedKeyMaterial: *string, deleted: *boolean}}}}
+      responses:
+        "200":
+          description: The DEK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Dek"}}}
+        default: *error
+    delete:
+      summary: Delete every version of a DEK
+      parameters: [{name: algorithm, in: query, schema: {$ref: "#/components/schemas/Algorithm"}}, {name: permanent, in: query, schema: *boolean}, *reason]
+      responses: {"204": {description: Done}, default: *error}
+  /dek-registry/v1/keks/{name}/deks/{subject}/undelete:
+    parameters: [{name: name, in: path, required: true, schema: *string}, *subject]
+    post:
+      summary: Undelete every version of a DEK
+      parameters: [{name: algorithm, in: query, schema: {$ref: "#/components/schemas/Algorithm"}}, *reason]
+      responses: {"204": {description: Done}, default: *error}
+  /dek-registry/v1/keks/{name}/deks/{subject}/versions:
+    parameters: [{name: name, in: path, required: true, schema: *string}, *subject]
+    get:
+      summary: List a DEK's versions
+      parameters:
+        - {name: algorithm, in: query, schema: {$ref: "#/components/schemas/Algorithm"}}
+        - *deleted
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Numbers
+          content: {application/json: {schema: {type: array, items: *integer}}}
+        default: *error
+  /dek-registry/v1/keks/{name}/deks/{subject}/versions/{version}:
+    parameters: [{name: name, in: path, required: true, schema: *string}, *subject, {name: version, in: path, required: true, schema: *string}]
+    get:
+      summary: Get a version of a DEK
+      parameters:
+        - {name: algorithm, in: query, schema: {$ref: "#/components/schemas/Algorithm"}}
+        - *deleted
+      responses:
+        "200":
+          description: The DEK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Dek"}}}
+        default: *error
+    delete:
+      summary: Delete a version of a DEK
+      parameters: [{name: algorithm, in: query, schema: {$ref: "#/components/schemas/Algorithm"}}, {name: permanent, in: query, schema: *boolean}, *reason]
+      responses: {"204": {description: Done}, default: *error}
+  /dek-registry/v1/keks/{name}/deks/{subject}/versions/{version}/undelete:
+    parameters: [{name: name, in: path, required: true, schema: *string}, *subject, {name: version, in: path, required: true, schema: *string}]
+    post:
+      summary: Undelete a version of a DEK
+      parameters: [{name: algorithm, in: query, schema: {$ref: "#/components/schemas/Algorithm"}}, *reason]
+      responses: {"204": {description: Done}, default: *error}
+  /associations:
+    post:
+      summary: Create WEAK associations
+      parameters:
+        - {name: context, in: query, schema: *string}
+        - {name: dryRun, in: query, schema: *boolean}
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Resource"}}}
+      responses:
+        "200":
+          description: The resource, with the associations that are new
+          content: {application/json: {schema: {$ref: "#/components/schemas/Resource"}}}
+        default: *error
+  /associations/resources/{resourceNamespace}/{resourceName}:
+    parameters: [{name: resourceNamespace, in: path, required: true, schema: *string}, {name: resourceName, in: path, required: true, schema: *string}]
+    get:
+      summary: List a topic's associations; - matches any
+      parameters:
+        - {name: resourceType, in: query, schema: *string}
+        - {name: associationType, in: query, schema: *string}
+        - {name: lifecycle, in: query, schema: *string}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Associations
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Association"}}}}
+        default: *error
+  /associations/resources/{resourceId}:
+    parameters: [{name: resourceId, in: path, required: true, schema: *string}]
+    get:
+      summary: List a resource's associations
+      parameters:
+        - {name: resourceType, in: query, schema: *string}
+        - {name: associationType, in: query, schema: *string}
+        - {name: lifecycle, in: query, schema: *string}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Associations
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Association"}}}}
+        default: *error
+    put:
+      summary: Create WEAK associations
+      parameters:
+        - {name: context, in: query, schema: *string}
+        - {name: dryRun, in: query, schema: *boolean}
+        - *reason
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Resource"}}}
+      responses:
+        "200":
+          description: The resource, with the associations that are new
+          content: {application/json: {schema: {$ref: "#/components/schemas/Resource"}}}
+        default: *error
+    delete:
+      summary: Delete a resource's associations
+      parameters: [{name: resourceType, in: query, schema: *string}, {name: associationType, in: query, schema: *string}, {name: dryRun, in: query, schema: *boolean}, *reason]
+      responses: {"204": {description: Done}, default: *error}
+  /associations/subjects/{subject}:
+    parameters: [*subject]
+    get:
+      summary: List a subject's associations
+      parameters:
+        - {name: resourceType, in: query, schema: *string}
+        - {name: associationType, in: query, schema: *string}
+        - {name: lifecycle, in: query, schema: *string}
+        - *offset
+        - *limit
+      responses:
+        "200":
+          description: Associations
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Association"}}}}
+        default: *error
+  /associations:batchGet:
+    post:
+      summary: Refused
+      responses: {default: *error}
+  /associations:batchMutate:
+    post:
+      summary: Refused
+      responses: {default: *error}
+
 components:
   securitySchemes:
     password: {type: http, scheme: basic, description: A PostgreSQL role and its password}
+    token: {type: http, scheme: bearer, bearerFormat: JWT}
 
   requestBodies:
     Submission:
@@ -948,6 +1199,7 @@ components:
         version: *integer
         id: *integer
         guid: {type: string, format: uuid}
+        associations: {type: array, items: {$ref: "#/components/schemas/Association"}}
         ts: {type: integer, description: "When it last changed, in milliseconds since 1970"}
         deleted: *boolean
         schemaTags: *tags
@@ -1005,6 +1257,11 @@ components:
         ruleSet: *ruleSet
         rulesToMerge: *ruleSet
         rulesToRemove: *strings
+    Algorithm: {enum: [AES128_GCM, AES256_GCM, AES256_SIV], default: AES256_GCM}
+    Kek: {type: object, required: [name, kmsType, kmsKeyId], properties: {name: *string, kmsType: *string, kmsKeyId: *string, kmsProps: {type: object}, doc: *string, shared: *boolean, ts: *integer, deleted: *boolean}}
+    Dek: {type: object, required: [kekName, subject, version, algorithm, encryptedKeyMaterial, ts], properties: {kekName: *string, subject: *string, version: *integer, algorithm: {$ref: "#/components/schemas/Algorithm"}, encryptedKeyMaterial: *string, ts: *integer, deleted: *boolean}}
+    Resource: {type: object, required: [resourceName, resourceNamespace], properties: {resourceName: *string, resourceNamespace: *string, resourceId: *string, resourceType: *string, associations: {type: array, items: {type: object, properties: {subject: *string, associationType: {enum: [key, value]}, lifecycle: *string, frozen: *boolean}}}}}
+    Association: {type: object, required: [resourceName, resourceNamespace, resourceId, resourceType, subject, associationType, lifecycle, frozen, guid, createTs, updateTs], properties: {resourceName: *string, resourceNamespace: *string, resourceId: *string, resourceType: *string, subject: *string, associationType: {enum: [key, value]}, lifecycle: *string, frozen: *boolean, guid: *string, createTs: *integer, updateTs: *integer}}
     Level:
       enum: [NONE, BACKWARD, BACKWARD_TRANSITIVE, FORWARD, FORWARD_TRANSITIVE, FULL, FULL_TRANSITIVE]
     Settings:
@@ -1014,6 +1271,7 @@ components:
         aliasForDeks: *string
         normalize: *boolean
         validateFields: *boolean
+        validateFormats: *boolean
         validateNewSchemas: *boolean
         validateRules: *boolean
         compatibilityPolicy: {enum: [STRICT, LENIENT]}

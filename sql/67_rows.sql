@@ -3,6 +3,7 @@ CREATE FUNCTION schemareg.try_deserialize(
     context text DEFAULT '.',
     reader_subject text DEFAULT NULL,
     reader_version integer DEFAULT -1,
+    options jsonb DEFAULT NULL,
     OUT value jsonb,
     OUT error text
 ) LANGUAGE c STABLE PARALLEL SAFE COST 100 AS 'MODULE_PATHNAME', 'schemareg_try_deserialize';

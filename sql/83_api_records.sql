@@ -14,7 +14,8 @@ SELECT c.scope COLLATE "C" AS subject, l.level AS "compatibilityLevel",
     c.settings -> 'defaultMetadata' AS "defaultMetadata",
     c.settings -> 'overrideMetadata' AS "overrideMetadata",
     c.settings -> 'defaultRuleSet' AS "defaultRuleSet",
-    c.settings -> 'overrideRuleSet' AS "overrideRuleSet"
+    c.settings -> 'overrideRuleSet' AS "overrideRuleSet",
+    (c.settings -> 'validateFormats')::boolean AS "validateFormats"
 FROM schemareg.config AS c,
     LATERAL (SELECT CASE WHEN c.expires_at > clock_timestamp() THEN c.temporary_level
                          ELSE c.compatibility END) AS l (level)

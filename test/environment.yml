@@ -17,7 +17,8 @@ dependencies:
   - hatchling
   - pip
   # For the console, and for confluent-kafka's ENCRYPT rules.  conda-forge lacks these.
-  - pip: [playwright, hkdf, tink]
+  # grpcio-tools is a protoc that has editions, and cramjam has the codecs of Avro files.
+  - pip: [playwright, hkdf, tink, grpcio-tools>=1.76, cramjam]
   # What cli/pyproject.toml names, and the types of one.
   - click>=8.2,<9
   - httpx>=0.28,<1

@@ -7,7 +7,7 @@ PACKAGES = jansson libpcre2-8 libprotobuf-c
 FORMATS_CPPFLAGS := -I$(TOP)/src -I$(TOP)/build/generated -I$(TOP)/test/unit -D_GNU_SOURCE \
 	-DCORPUS_DIR='"$(abspath $(TOP))/../shared/corpus"' $(shell pkg-config --cflags $(PACKAGES))
 WARNINGS = -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers
-FORMATS_LIBS := $(shell pkg-config --libs $(PACKAGES)) -lavro -lz -llzma -lsnappy -lm
+FORMATS_LIBS := $(shell pkg-config --libs $(PACKAGES)) -lavro -lz -llzma -lzstd -lbz2 -lsnappy -lm
 
 objects_of = $(patsubst $(abspath $(TOP))/%.c,$(BUILD)/%.o,$(abspath $(1)))
 

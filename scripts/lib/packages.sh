@@ -56,6 +56,9 @@ install_build_packages() {
 	need libavro-dev pkg-config avro-c
 	need libprotobuf-c-dev pkg-config libprotobuf-c
 	need libprotobuf-dev pkg-config protobuf
+	need libzstd-dev pkg-config libzstd
+	need liblzma-dev pkg-config liblzma
+	need libbz2-dev test -e /usr/include/bzlib.h
 	need libpcre2-dev pkg-config libpcre2-8
 	if [[ -z ${NO_HTTP:-} ]]; then
 		need libmicrohttpd-dev pkg-config libmicrohttpd

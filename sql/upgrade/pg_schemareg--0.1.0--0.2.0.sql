@@ -16,6 +16,10 @@
 \ir ../68_files.sql
 \ir ../55_lifecycle.sql
 \ir ../56_attention.sql
+\ir ../57_keys.sql
+\ir ../58_associations.sql
+\ir ../61_message_options.sql
+\ir ../71_export.sql
 \ir ../83_api_records.sql
 \ir ../86_api_oversight.sql
 

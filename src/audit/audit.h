@@ -42,12 +42,12 @@ typedef struct Change
 typedef struct AuditedTable
 {
 	const char *relation;
-	const char *key[4]; /* its primary key, ending in NULL; never updated */
+	const char *key[5]; /* its primary key, ending in NULL; never updated */
 
 	/* Of text, integer, bigint, boolean, uuid, timestamptz, jsonb, or arrays of them. */
 	const char *const *columns;
 
-	/* Texts that stay out of the log: an image has NAME_sha256 instead.  May be NULL. */
+	/* Values that stay out of the log: an image has NAME_sha256 instead.  May be NULL. */
 	const char *const *hashed_columns;
 
 	/* In old images only, where verifying ignores them.  May be NULL. */

@@ -41,9 +41,8 @@ row_image(const AuditedTable *table, HeapTuple tuple, TupleDesc desc)
 			jv_set(image, pstrdup(name), datum_json(value, column->atttypid));
 		else if (is_listed(table->hashed_columns, name))
 		{
-			Assert(column->atttypid == TEXTOID);
-
-			const char *source = TextDatumGetCString(value);
+			const Jv *json = datum_json(value, column->atttypid);
+			const char *source = column->atttypid == TEXTOID ? json->text : jv_text(json);
 
 			jv_set(image, psprintf("%s_sha256", name),
 				   jv_string(sha256_hex(source, strlen(source))));

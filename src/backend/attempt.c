@@ -9,8 +9,8 @@
 
 #include "backend/attempt.h"
 
-ErrorData *
-attempt(void (*work)(void *state), void *state)
+static ErrorData *
+in_subtransaction(void (*work)(void *state), void *state, bool keeps)
 {
 	MemoryContext memory = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -22,7 +22,10 @@ attempt(void (*work)(void *state), void *state)
 	PG_TRY();
 	{
 		work(state);
-		ReleaseCurrentSubTransaction();
+		if (keeps)
+			ReleaseCurrentSubTransaction();
+		else
+			RollbackAndReleaseCurrentSubTransaction();
 	}
 	PG_CATCH();
 	{
@@ -39,6 +42,21 @@ attempt(void (*work)(void *state), void *state)
 	if (error != NULL && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		ReThrowError(error);
 	return error;
+}
+
+ErrorData *
+attempt(void (*work)(void *state), void *state)
+{
+	return in_subtransaction(work, state, true);
+}
+
+void
+rehearse(void (*work)(void *state), void *state)
+{
+	ErrorData *error = in_subtransaction(work, state, false);
+
+	if (error != NULL)
+		ReThrowError(error);
 }
 
 static bool

@@ -11,6 +11,9 @@
  */
 extern ErrorData *attempt(void (*work)(void *state), void *state);
 
+/* Do the real work, so as to meet whatever it would, and roll it back.  Its error is raised. */
+extern void rehearse(void (*work)(void *state), void *state);
+
 /* Whether a host_try is open.  Needs nothing. */
 extern bool host_is_trying(void);
 

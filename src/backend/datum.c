@@ -80,3 +80,9 @@ datum_json(Datum value, Oid type)
 			return array_json(value);
 	}
 }
+
+int64
+time_milliseconds(TimestampTz time)
+{
+	return time / 1000 + (int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * 1000;
+}

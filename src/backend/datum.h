@@ -18,4 +18,7 @@ extern Jv *datum_json(Datum value, Oid type);
 extern char *time_text(TimestampTz time);
 extern TimestampTz time_from_text(const char *text);
 
+/* Since 1970, as Confluent's routes give a time. */
+extern int64 time_milliseconds(TimestampTz time);
+
 #endif

@@ -38,6 +38,20 @@ typedef enum Refusal
 	REFUSE_NOT_FOUND,			/* message; for what Confluent does not have */
 	REFUSE_NOT_ALLOWED,			/* message */
 	REFUSE_NEEDS_UPDATE,		/* the database's release, the library's */
+
+	/* "key" is what REST calls it, and "described" what SQL does. */
+	REFUSE_INVALID_KEY,		/* field, cause */
+	REFUSE_KEY_NOT_FOUND,	/* key, described */
+	REFUSE_KEY_EXISTS,		/* key, described */
+	REFUSE_KEY_IS_LIVE,		/* key, described */
+	REFUSE_KEK_WAS_DELETED, /* KEK */
+	REFUSE_KEK_HAS_DEKS,	/* KEK, subject */
+
+	REFUSE_INVALID_ASSOCIATION,	  /* member, cause */
+	REFUSE_ASSOCIATION_EXISTS,	  /* type, resource id, subject */
+	REFUSE_ASSOCIATION_NOT_FOUND, /* resource id */
+	REFUSE_SUBJECT_ASSOCIATED,	  /* subject, topic, resource id */
+	REFUSE_NO_LIVE_VERSION,		  /* subject */
 } Refusal;
 
 typedef struct Wording

@@ -93,6 +93,7 @@ static const struct
 	{"aliasForDeks", read_text},
 	{"normalize", read_flag},
 	{"validateFields", read_flag},
+	{"validateFormats", read_flag},
 	{"validateNewSchemas", read_flag},
 	{"validateRules", read_flag},
 	{"compatibilityPolicy", read_policy},

@@ -55,4 +55,10 @@ extern const Jv *metadata_with_property(const Jv *metadata, const char *key, con
 extern const char *content_guid(const Content *content);
 extern bool content_equal(const Content *a, const Content *b);
 
+/* Whether a rule, or a KEK, may be called so. */
+extern bool is_rule_name(const char *name);
+
+/* Give each domain rule that names a key of a KMS, and no KEK, a KEK named for that key. */
+extern const Jv *rule_set_name_keks(const Jv *rule_set);
+
 #endif

@@ -43,6 +43,7 @@ typedef struct Walk
 	NumberVisitor visit_number;
 	NamedNumberVisitor visit_pair;
 	SchemaVisitor visit_schema;
+	bool (*admits)(const char *subject, void *state);
 	void *state;
 	Map aliases; /* from a subject to the array of its aliases */
 } Walk;
@@ -92,7 +93,7 @@ walk_goes_on(const Walk *walk)
 static Arg
 rows_wanted(const Walk *walk)
 {
-	return arg_bigint(walk->page.limit <= 0
+	return arg_bigint(walk->page.limit <= 0 || walk->admits != NULL
 						  ? PG_INT64_MAX
 						  : (int64) walk->page.offset + walk->page.limit - walk->position);
 }
@@ -102,6 +103,8 @@ visit_row(Row row, void *state)
 {
 	Walk *walk = state;
 
+	if (walk->admits != NULL && !walk->admits(version_from_row(row)->subject, walk->state))
+		return true;
 	if (walk->position++ < walk->page.offset)
 		return true;
 
@@ -255,7 +258,7 @@ list_schemas(const SchemaFilter *filter, Paging page, SchemaVisitor visit, void 
 					  "AND (v.state = 'live' OR $3) ORDER BY v.version DESC LIMIT 1) s "
 					  "WHERE " HAS_RULE_TYPE " LIMIT $5";
 
-	Walk walk = {.page = page, .visit_schema = visit, .state = state};
+	Walk walk = {.page = page, .visit_schema = visit, .admits = filter->admits, .state = state};
 	Ranges ranges = prefix_ranges(filter->prefix);
 
 	if (filter->aliases)

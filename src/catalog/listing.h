@@ -35,6 +35,7 @@ typedef struct SchemaFilter
 	bool latest_only;
 	bool aliases;		   /* add the targets of the aliases that have the prefix */
 	const char *rule_type; /* NULL or empty for any schema */
+	bool (*admits)(const char *subject, void *state); /* NULL for every subject */
 } SchemaFilter;
 
 typedef void (*NameVisitor)(const char *name, void *state);

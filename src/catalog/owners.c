@@ -85,3 +85,19 @@ require_subject_writer(Subject subject, const char *action)
 								"The subject belongs to %s, and the caller is \"%s\".",
 								bytes_text(&names), GetUserNameFromId(operation_caller(), false))});
 }
+
+static void
+recheck_some_writer(const char *unused, const char *action)
+{
+	require_some_writer(action);
+}
+
+void
+require_some_writer(const char *action)
+{
+	if (caller_has_right(RIGHT_WRITE) ||
+		caller_is_among(QUERY("SELECT DISTINCT role FROM schemareg.subject_owners")))
+		write_lock_recheck(recheck_some_writer, "", action);
+	else
+		require_right(RIGHT_WRITE, action);
+}

@@ -46,6 +46,21 @@ is_letter(char c)
 	return IS_HIGHBIT_SET(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+static bool
+is_name_character(char c)
+{
+	return is_letter(c) || c == '-' || (c >= '0' && c <= '9');
+}
+
+bool
+is_rule_name(const char *name)
+{
+	for (const char *c = name; *c != '\0'; c++)
+		if (!is_name_character(*c))
+			return false;
+	return is_letter(name[0]) && pg_mbstrlen(name) <= MAX_RULE_NAME;
+}
+
 static void
 check_name(const char *name, Map *seen)
 {
@@ -54,12 +69,11 @@ check_name(const char *name, Map *seen)
 	if (pg_mbstrlen(name) > MAX_RULE_NAME)
 		refuse(REFUSE_INVALID_RULE_SET,
 			   psprintf("a rule name is longer than %d characters", MAX_RULE_NAME));
-	for (const char *c = name; *c != '\0'; c++)
-		if (!is_letter(*c) && (c == name || strchr("0123456789-", *c) == NULL))
-			refuse(REFUSE_INVALID_RULE_SET,
-				   psprintf("rule name \"%s\" must start with a letter or _, and go on with "
-							"letters, digits, _ or -",
-							name));
+	if (!is_rule_name(name))
+		refuse(REFUSE_INVALID_RULE_SET,
+			   psprintf("rule name \"%s\" must start with a letter or _, and go on with "
+						"letters, digits, _ or -",
+						name));
 	if (map_get_text(seen, name) != NULL)
 		refuse(REFUSE_INVALID_RULE_SET, psprintf("two rules have the name \"%s\"", name));
 	map_put_text(seen, name, name);
@@ -167,4 +181,45 @@ rule_set_merge(const Jv *earlier, const Jv *later)
 	for (const char *const *list = rule_lists; *list != NULL; list++)
 		set_unless_empty(merged, *list, merge_rules(jv_get(earlier, *list), jv_get(later, *list)));
 	return merged;
+}
+
+static const Jv *
+rule_with_kek_name(const Jv *rule)
+{
+	const Jv *given = jv_get(rule, "params");
+	const char *key_id = jv_get_text(given, "encrypt.kms.key.id");
+
+	if (key_id == NULL || jv_get(given, "encrypt.kek.name") != NULL)
+		return rule;
+
+	bool is_arn = strncmp(key_id, "arn:", strlen("arn:")) == 0;
+	char *name = pstrdup(is_arn ? key_id + strlen("arn:") : key_id);
+	Jv *params = object_merge(given, NULL);
+	Jv *named = object_merge(rule, NULL);
+
+	for (char *c = name; *c != '\0'; c++)
+		if (!is_name_character(*c))
+			*c = '-';
+	jv_set(params, "encrypt.kek.name", jv_string(name));
+	if (is_arn && jv_get(params, "encrypt.kms.type") == NULL)
+		jv_set(params, "encrypt.kms.type", jv_string("aws-kms"));
+	jv_set(named, "params", jv_sorted(params));
+	return named;
+}
+
+const Jv *
+rule_set_name_keks(const Jv *rule_set)
+{
+	const Jv *given = jv_get(rule_set, "domainRules");
+
+	if (given == NULL)
+		return rule_set;
+
+	Jv *named = object_merge(rule_set, NULL);
+	Jv *rules = jv_array();
+
+	for (int i = 0; i < given->count; i++)
+		jv_append(rules, rule_with_kek_name(given->items[i]));
+	jv_set(named, "domainRules", rules);
+	return named;
 }

@@ -51,8 +51,7 @@ context_parse(const char *text)
 	return psprintf("%s%.*s", start[0] == '.' ? "" : ".", (int) length, start);
 }
 
-/* U+0000 to U+001F and U+007F to U+009F, in UTF-8. */
-static bool
+bool
 has_control_character(const char *text)
 {
 	for (const unsigned char *c = (const unsigned char *) text; *c != '\0'; c++)

@@ -35,4 +35,7 @@ extern void scope_check(Subject scope);
 /* The scope in a row of config or modes, which must be valid and spelled as it is stored. */
 extern Subject scope_as_stored(const char *text);
 
+/* U+0000 to U+001F and U+007F to U+009F, in UTF-8. */
+extern bool has_control_character(const char *text);
+
 #endif

@@ -385,6 +385,29 @@ protect_declared_versions(const Policy *policy, Subject subject, Versions versio
 	}
 }
 
+static bool
+forbids_delete(const Policy *policy, bool permanent)
+{
+	return policy->kind == POLICY_NO_DELETE &&
+		   (permanent || !member_bool(policy->options, "allow_soft", false));
+}
+
+void
+governance_check_key_delete(Subject subject, bool permanent)
+{
+	List *policies = policies_matching(subject.qualified);
+	ListCell *cell;
+
+	foreach (cell, policies)
+		if (forbids_delete(lfirst(cell), permanent))
+			policy_object(lfirst(cell),
+						  psprintf("the keys of \"%s\" may not be deleted%s", subject.qualified,
+								   permanent ? " permanently" : ""),
+						  NULL);
+	if (policies != NIL)
+		require_reason(subject, "delete", "deleting a key of");
+}
+
 void
 governance_check_delete(Subject subject, Versions versions, bool permanent)
 {
@@ -395,8 +418,7 @@ governance_check_delete(Subject subject, Versions versions, bool permanent)
 	{
 		const Policy *policy = lfirst(cell);
 
-		if (policy->kind == POLICY_NO_DELETE &&
-			(permanent || !member_bool(policy->options, "allow_soft", false)))
+		if (forbids_delete(policy, permanent))
 			policy_object(policy,
 						  psprintf("versions of \"%s\" may not be deleted%s", subject.qualified,
 								   permanent ? " permanently" : ""),

@@ -27,6 +27,7 @@ extern bool governance_checks_as_registration(Subject subject);
 /* These refuse what is against a policy. */
 extern void governance_check_import(Subject subject);
 extern void governance_check_delete(Subject subject, Versions versions, bool permanent);
+extern void governance_check_key_delete(Subject subject, bool permanent);
 
 /* Whether a soft-deleted version must stay when its schema is registered again. */
 extern bool governance_keeps_deleted(Subject subject);

@@ -148,6 +148,16 @@ read_console_value(const Dump *dump, const char *rest)
 	return parse_object(dump, "value", value, strlen(value));
 }
 
+const char *
+record_type(const Jv *key)
+{
+	const char *type = jv_get_text(key, "type");
+
+	return type != NULL && (strcmp(type, "KEK") == 0 || strcmp(type, "DEK") == 0)
+			   ? type
+			   : jv_get_text(key, "keytype");
+}
+
 static TopicRecord
 read_record(Dump *dump, const char *line)
 {
@@ -166,10 +176,10 @@ read_record(Dump *dump, const char *line)
 			refuse_line(dump, "is malformed", "Text follows the record.");
 		record = read_envelope(dump, first);
 	}
-	else if (jv_get(first, "keytype") != NULL)
+	else if (record_type(first) != NULL)
 		record.value = read_console_value(dump, start + length);
 
-	if (jv_get_text(record.key, "keytype") == NULL)
+	if (record_type(record.key) == NULL)
 		refuse_line(dump, "has no key", "Every record of _schemas has a key with a \"keytype\".");
 	return record;
 }

@@ -27,4 +27,7 @@ typedef struct TopicRecord
 /* False at the end.  A line that is no record is refused, with its number. */
 extern bool dump_next(Dump *dump, TopicRecord *record);
 
+/* From the key of a record of _schemas or of _dek_registry_keys.  NULL for any other. */
+extern const char *record_type(const Jv *key);
+
 #endif

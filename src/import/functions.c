@@ -5,10 +5,9 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "access/xact.h"
 #include "funcapi.h"
-#include "utils/resowner.h"
 
+#include "backend/attempt.h"
 #include "backend/call.h"
 #include "backend/operation.h"
 #include "import/load.h"
@@ -33,46 +32,23 @@ begin_import(FunctionCallInfo fcinfo)
 	return inventory_create();
 }
 
-static Tally
-load(Inventory *inventory, bool skip_invalid)
+typedef struct Import
 {
-	Tally tally = {0};
+	Inventory *inventory;
+	bool skip_invalid;
+	Tally tally;
+} Import;
+
+static void
+load(void *state)
+{
+	Import *import = state;
 
 	operation_lock();
-	load_contexts(inventory, &tally);
-	load_versions(inventory, skip_invalid, &tally);
-	load_scopes(inventory, &tally);
-	return tally;
-}
-
-/* A real import that is rolled back, so that it meets whatever the real one would. */
-static Tally
-rehearse(Inventory *inventory, bool skip_invalid)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
-	Tally *tally = palloc0(sizeof(Tally));
-
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(caller);
-	PG_TRY();
-	{
-		*tally = load(inventory, skip_invalid);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	RollbackAndReleaseCurrentSubTransaction();
-	MemoryContextSwitchTo(caller);
-	CurrentResourceOwner = owner;
-	if (error != NULL)
-		ReThrowError(error);
-	return *tally;
+	load_contexts(import->inventory, &import->tally);
+	load_versions(import->inventory, import->skip_invalid, &import->tally);
+	load_scopes(import->inventory, &import->tally);
+	load_keys(import->inventory, import->skip_invalid);
 }
 
 /*
@@ -91,12 +67,18 @@ static Datum
 finish_import(FunctionCallInfo fcinfo, Inventory *inventory)
 {
 	bool dry_run = optional_bool(fcinfo, ARG_DRY_RUN);
-	Tally tally = (dry_run ? rehearse : load)(inventory, optional_bool(fcinfo, ARG_SKIP_INVALID));
+	Import import = {inventory, optional_bool(fcinfo, ARG_SKIP_INVALID)};
 
-	if (!dry_run)
+	if (dry_run)
+		rehearse(load, &import);
+	else
+	{
+		load(&import);
 		reserve_ids(inventory->max_id);
+	}
 	operation_end();
 
+	Tally tally = import.tally;
 	Datum values[] = {
 		Int32GetDatum(tally.added),		Int32GetDatum(tally.deleted),  Int32GetDatum(tally.purged),
 		Int32GetDatum(tally.unchanged), Int32GetDatum(tally.skipped),  Int32GetDatum(tally.configs),

@@ -170,3 +170,20 @@ inventory_set_context(Inventory *inventory, const char *context, bool exists)
 	scope_entry(inventory, subject_of(context_parse(context), "").qualified)->context_exists =
 		exists;
 }
+
+void
+inventory_set_item(Inventory *inventory, InventoryItem item)
+{
+	MemoryContext caller = MemoryContextSwitchTo(inventory->memory);
+	InventoryItem *kept = map_get_text(&inventory->by_item, item.name);
+
+	if (kept == NULL)
+	{
+		kept = palloc(sizeof(InventoryItem));
+		*kept = (InventoryItem){item.kind, pstrdup(item.name), NULL};
+		inventory->items = lappend(inventory->items, kept);
+		map_put_text(&inventory->by_item, kept->name, kept);
+	}
+	kept->value = jv_copy(item.value);
+	MemoryContextSwitchTo(caller);
+}

@@ -34,6 +34,21 @@ typedef struct ScopeEntry
 	bool context_exists;
 } ScopeEntry;
 
+typedef enum ItemKind
+{
+	ITEM_KEK,
+	ITEM_DEK,
+	ITEM_ASSOCIATION,
+} ItemKind;
+
+/* A key or an association. */
+typedef struct InventoryItem
+{
+	ItemKind kind;
+	const char *name; /* for errors */
+	const Jv *value;  /* in the shape that REST gives it; NULL if the source has dropped it */
+} InventoryItem;
+
 typedef struct Inventory
 {
 	MemoryContext memory;
@@ -41,6 +56,8 @@ typedef struct Inventory
 	Map by_number;
 	List *scopes;
 	Map by_scope;
+	List *items;
+	Map by_item;
 	int max_id;
 } Inventory;
 
@@ -59,6 +76,9 @@ extern Entry *inventory_find(const Inventory *inventory, const char *subject, in
 extern void inventory_set_config(Inventory *inventory, const char *scope, const Jv *config);
 extern void inventory_set_mode(Inventory *inventory, const char *scope, const char *mode);
 extern void inventory_set_context(Inventory *inventory, const char *context, bool exists);
+
+/* The item takes the place of any other with its name. */
+extern void inventory_set_item(Inventory *inventory, InventoryItem item);
 
 /* Members that a record cannot do without. */
 extern const char *record_text(const Jv *record, const char *key);

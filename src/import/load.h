@@ -29,4 +29,7 @@ extern void load_contexts(const Inventory *inventory, Tally *tally);
 /* Configs and modes. */
 extern void load_scopes(Inventory *inventory, Tally *tally);
 
+/* Encryption keys and associations. */
+extern void load_keys(const Inventory *inventory, bool skip_invalid);
+
 #endif

@@ -36,8 +36,27 @@ read_version(Inventory *inventory, const Jv *record)
 	inventory_add(inventory, entry);
 }
 
+static bool
+read_item(Inventory *inventory, const Jv *record, int position)
+{
+	static const char *const members[] = {
+		[ITEM_KEK] = "kek", [ITEM_DEK] = "dek", [ITEM_ASSOCIATION] = "association"};
+
+	for (ItemKind kind = 0; kind < lengthof(members); kind++)
+	{
+		const Jv *value = member_of_kind(record, members[kind], JV_OBJECT);
+
+		if (value == NULL)
+			continue;
+		inventory_set_item(inventory,
+						   (InventoryItem){kind, psprintf("record %d", position), value});
+		return true;
+	}
+	return false;
+}
+
 static void
-read_record(Inventory *inventory, const Jv *record)
+read_record(Inventory *inventory, const Jv *record, int position)
 {
 	bool has_config = jv_get(record, "config") != NULL;
 	bool has_mode = jv_get(record, "mode") != NULL;
@@ -57,10 +76,10 @@ read_record(Inventory *inventory, const Jv *record)
 		inventory_set_context(inventory, record_text(record, "context"), true);
 	else if (jv_get(record, "maxId") != NULL)
 		inventory_reserve_id(inventory, record_int(record, "maxId", 0));
-	else
+	else if (!read_item(inventory, record, position))
 		refuse(REFUSE_INVALID_ARGUMENT,
-			   "a record must be an object with \"version\", \"config\", \"mode\", \"context\" or "
-			   "\"maxId\"");
+			   "a record must be an object with \"version\", \"config\", \"mode\", \"context\", "
+			   "\"kek\", \"dek\", \"association\" or \"maxId\"");
 }
 
 static void
@@ -84,7 +103,7 @@ inventory_read_records(Inventory *inventory, Datum records)
 	error_context_stack = &place;
 	for (; array_iterate(iterator, &record, &is_null); position++)
 	{
-		read_record(inventory, is_null ? NULL : jv_from_jsonb(record));
+		read_record(inventory, is_null ? NULL : jv_from_jsonb(record), position);
 		MemoryContextReset(scratch);
 	}
 	error_context_stack = place.previous;

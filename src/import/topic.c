@@ -269,6 +269,18 @@ apply_context(Replay *replay, TopicRecord record)
 						  record.value != NULL);
 }
 
+static void
+apply_item(Replay *replay, TopicRecord record)
+{
+	const char *type = record_type(record.key);
+	ItemKind kind = strcmp(type, "KEK") == 0   ? ITEM_KEK
+					: strcmp(type, "DEK") == 0 ? ITEM_DEK
+											   : ITEM_ASSOCIATION;
+
+	inventory_set_item(replay->inventory,
+					   (InventoryItem){kind, jv_text(jv_sorted(record.key)), record.value});
+}
+
 static const KeyType key_types[] = {
 	{"SCHEMA", apply_schema},
 	{"DELETE_SUBJECT", apply_delete_subject},
@@ -276,6 +288,9 @@ static const KeyType key_types[] = {
 	{"CONFIG", apply_config},
 	{"MODE", apply_mode},
 	{"CONTEXT", apply_context},
+	{"ASSOC", apply_item},
+	{"KEK", apply_item},
+	{"DEK", apply_item},
 	{"NOOP", NULL},
 };
 
@@ -319,7 +334,7 @@ lost_its_race(Replay *replay, TopicRecord record)
 static void
 apply(Replay *replay, TopicRecord record)
 {
-	const char *type = jv_get_text(record.key, "keytype");
+	const char *type = record_type(record.key);
 
 	for (size_t i = 0; i < lengthof(key_types); i++)
 	{

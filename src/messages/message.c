@@ -66,13 +66,13 @@ message_open(const char *context, const bytea *message, Opened *opened, const ch
 }
 
 bytea *
-message_make(const Schema *schema, int id, const char *message_name, const Jv *value)
+message_make(const Schema *schema, int id, const MessageOptions *options, const Jv *value)
 {
 	Bytes message = {0};
 
 	bytes_append(&message, (char[VARHDRSZ]){0}, VARHDRSZ);
 	frame_write(&message, id);
-	schema->format->encode(schema, message_name, value, &message);
+	schema->format->encode(schema, options, value, &message);
 	SET_VARSIZE(message.data, message.length);
 	return (bytea *) message.data;
 }

@@ -25,7 +25,8 @@ typedef struct Opened
 extern bool message_open(const char *context, const bytea *message, Opened *opened,
 						 const char **error);
 
-extern bytea *message_make(const Schema *schema, int id, const char *message_name, const Jv *value);
+extern bytea *message_make(const Schema *schema, int id, const MessageOptions *options,
+						   const Jv *value);
 
 /* The result of a function with the columns "value" and "error".  Either may be NULL. */
 extern Datum message_outcome(FunctionCallInfo fcinfo, const void *value, const char *error);

@@ -18,6 +18,7 @@
 #include "utils/snapmgr.h"
 
 #include "backend/changes.h"
+#include "backend/member.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "catalog/config.h"
@@ -156,11 +157,16 @@ cached_subject(const char *context, const char *name)
 
 	if (rows.count == 0)
 		refuse(REFUSE_SUBJECT_NOT_FOUND, subject.qualified);
+
+	bool asserts_formats =
+		member_bool(config_in_effect(subject)->settings, "validateFormats", false);
+
 	operation_end();
 
 	MemoryContext caller = MemoryContextSwitchTo(cache.memory);
 
 	cached = keep_subject(subject, rows);
+	cached->asserts_formats = asserts_formats;
 	map_put(&cache.subjects, string_copy(key.data, key.length), key.length, cached);
 	MemoryContextSwitchTo(caller);
 	return cached;

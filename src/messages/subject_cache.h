@@ -27,6 +27,7 @@ typedef struct CachedSubject
 	const char *context;
 	CachedVersion *versions; /* newest first, without purged ones */
 	int count;
+	bool asserts_formats; /* the config field validateFormats */
 } CachedSubject;
 
 /* An unqualified subject is read in "context".  One without versions is refused. */

@@ -6,6 +6,7 @@
 
 #include "utils/memutils.h"
 
+#include "backend/json_text.h"
 #include "backend/jsonb.h"
 #include "backend/operation.h"
 #include "backend/result.h"
@@ -23,7 +24,7 @@ PG_FUNCTION_INFO_V1(schemareg_validate_message);
 typedef struct Validation
 {
 	const Schema *schema;
-	const char *message_name;
+	MessageOptions options;
 	const Jv *value;
 	bool fits;
 } Validation;
@@ -34,6 +35,7 @@ typedef struct Reading
 	const bytea *message;
 	Framed framed;
 	const Schema *schema;
+	MessageOptions options;
 	Findings *violations;
 	bool fits;
 } Reading;
@@ -51,7 +53,7 @@ attempt_value(void *argument)
 	Validation *validation = argument;
 
 	validation->fits = validation->schema->format->validate(
-		validation->schema, validation->message_name, validation->value, NULL);
+		validation->schema, &validation->options, validation->value, NULL);
 }
 
 /*
@@ -96,7 +98,9 @@ value_is_valid(Contract contract, const Jv *value, Findings *violations)
 	const CachedSubject *cached = cached_subject(DEFAULT_CONTEXT, contract.subject);
 	const CachedVersion *version =
 		cached_version(cached, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
-	Validation validation = {.message_name = contract.message_name, .value = value};
+	Validation validation = {
+		.options = {contract.message_name, .asserts_formats = cached->asserts_formats},
+		.value = value};
 
 	if (!pinned && ((!version->erased && fits_version(cached, version, validation)) ||
 					fits_older_version(cached, version, validation)))
@@ -104,7 +108,7 @@ value_is_valid(Contract contract, const Jv *value, Findings *violations)
 
 	/* The newest version gives the reasons, or raises the fault that ruled it out. */
 	const Schema *schema = cached_schema(cached, version);
-	bool fits = schema->format->validate(schema, contract.message_name, value, violations);
+	bool fits = schema->format->validate(schema, &validation.options, value, violations);
 
 	stamp_version(violations, version->version);
 	return fits;
@@ -141,21 +145,19 @@ read_payload(void *argument)
 	const Format *format = reading->schema->format;
 	Framed framed = reading->framed;
 
-	if (format->check_payload != NULL)
+	if (!format->payload_is_json)
 	{
 		format->check_payload(reading->schema, framed.payload, framed.length);
 		reading->fits = true;
 		return;
 	}
 
-	Datum jsonb;
-	const Jv *value =
-		format->payload_is_json && jsonb_try_parse(framed.payload, framed.length, &jsonb)
-			? jv_from_jsonb(jsonb)
-			: format->decode(reading->schema, NULL, framed.payload, framed.length);
+	const Jv *value = json_text_try_parse(framed.payload, framed.length);
 
-	reading->fits = !format->payload_is_json ||
-					format->validate(reading->schema, NULL, value, reading->violations);
+	if (value == NULL)
+		value = jv_parse(framed.payload, framed.length, (JvSyntax){.fault = FAULT_INVALID_PAYLOAD});
+	reading->fits =
+		format->validate(reading->schema, &reading->options, value, reading->violations);
 }
 
 /* The version that a message names, a live one if it can be.  NULL if there is none. */
@@ -187,7 +189,9 @@ message_is_valid(Contract contract, const bytea *message, Findings *violations)
 	const CachedSubject *cached = cached_subject(DEFAULT_CONTEXT, contract.subject);
 	const CachedVersion *wanted =
 		cached_version(cached, pinned ? contract.version : LATEST_VERSION, STATE_LIVE);
-	Reading reading = {.message = message, .violations = violations};
+	Reading reading = {.message = message,
+					   .options.asserts_formats = cached->asserts_formats,
+					   .violations = violations};
 	Fault fault;
 
 	if (!host_try(read_frame, &reading, &fault))

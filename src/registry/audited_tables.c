@@ -79,6 +79,24 @@ check_binding(Change *change)
 		change->action = "migrate_table";
 }
 
+/* A key that goes, or whose material is replaced, may leave messages unreadable. */
+static void
+check_key(Change *change)
+{
+	bool is_kek = strcmp(change->relation, "keks") == 0;
+	bool deleted = member_bool(change->after, "deleted", false);
+	const char *verb = "create";
+
+	if (change->after == NULL)
+		verb = "purge";
+	else if (change->before != NULL && deleted != member_bool(change->before, "deleted", false))
+		verb = deleted ? "delete" : "undelete";
+	else if (change->before != NULL)
+		verb = is_kek ? "update" : "rewrap";
+	change->action = psprintf("%s_%s", verb, is_kek ? "kek" : "dek");
+	change->alert = change->after == NULL || strcmp(verb, "rewrap") == 0;
+}
+
 const AuditedTable audited_tables[] = {
 	{
 		.relation = "versions",
@@ -181,6 +199,30 @@ const AuditedTable audited_tables[] = {
 		.subject_column = "subject",
 		.set_action = "deprecate",
 		.drop_action = "undeprecate",
+	},
+	{
+		.relation = "keks",
+		.key = {"name"},
+		.columns = COLUMNS("name", "kms_type", "kms_key_id", "doc", "deleted", "changed_at"),
+		.hashed_columns = COLUMNS("kms_props"),
+		.check = check_key,
+	},
+	{
+		.relation = "deks",
+		.key = {"kek_name", "subject", "algorithm", "version"},
+		.columns = COLUMNS("kek_name", "subject", "algorithm", "version", "deleted", "created_at"),
+		.hashed_columns = COLUMNS("encrypted_key_material"),
+		.subject_column = "subject",
+		.check = check_key,
+	},
+	{
+		.relation = "associations",
+		.key = {"resource_id", "association_type"},
+		.columns = COLUMNS("resource_id", "association_type", "topic", "namespace", "subject",
+						   "guid", "created_at"),
+		.subject_column = "subject",
+		.set_action = "associate",
+		.drop_action = "dissociate",
 	},
 	{0},
 };

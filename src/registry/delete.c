@@ -11,6 +11,7 @@
 #include "catalog/source.h"
 #include "governance/deprecation.h"
 #include "governance/governance.h"
+#include "registry/association.h"
 #include "registry/derived.h"
 #include "registry/registry.h"
 #include "registry/scopes.h"
@@ -77,6 +78,8 @@ registry_delete_version(Subject subject, int version, bool permanent)
 	if (!permanent && target->state == STATE_DELETED)
 		refuse(REFUSE_VERSION_WAS_DELETED, subject.qualified, number);
 	mode_require_writable(subject);
+	if (target->state == STATE_LIVE && !permanent)
+		require_unassociated(subject, false);
 	require_unreferenced(target, permanent, NULL);
 	if (permanent && target->state == STATE_LIVE)
 		refuse(REFUSE_VERSION_IS_LIVE, subject.qualified, number);
@@ -97,6 +100,7 @@ registry_delete_subject(Subject subject, bool permanent)
 	if (history.count == 0)
 		refuse(REFUSE_SUBJECT_WAS_DELETED, subject.qualified);
 	mode_require_writable(subject);
+	require_unassociated(subject, true);
 
 	for (int i = history.count - 1; i >= 0; i--)
 	{

@@ -37,7 +37,6 @@ typedef struct Promotion
 	Subject target;
 	bool has_reason;
 	bool rehearses;
-	bool is_complete;
 	Map reached; /* by key: each version that is referred to, directly or not */
 	Map copies;	 /* by the original's key */
 	List *done;	 /* of Copy, references first */
@@ -205,10 +204,6 @@ promote(void *state)
 	foreach (cell, reached)
 		copy_reference(promotion, lfirst(cell));
 	copy_version(promotion, promotion->version, promotion->target, false);
-
-	promotion->is_complete = true;
-	if (promotion->rehearses)
-		ereport(ERROR, errmsg_internal("the rehearsal is over"));
 }
 
 static Subject
@@ -247,10 +242,10 @@ schemareg_promote(PG_FUNCTION_ARGS)
 	promotion.version = store_require_version(subject.qualified,
 											  required_version(fcinfo, 2, "version"), STATE_LIVE);
 
-	ErrorData *error = attempt(promote, &promotion);
-
-	if (!promotion.is_complete)
-		ReThrowError(error);
+	if (promotion.rehearses)
+		rehearse(promote, &promotion);
+	else
+		promote(&promotion);
 	foreach (cell, promotion.done)
 	{
 		const Copy *copy = lfirst(cell);

@@ -98,6 +98,7 @@ inherit(Content content, const Version *latest, const Config *config)
 	content.rule_set =
 		rule_set_merge(rule_set_merge(jv_get(settings, "defaultRuleSet"), content.rule_set),
 					   jv_get(settings, "overrideRuleSet"));
+	content.rule_set = rule_set_name_keks(content.rule_set);
 	return content;
 }
 

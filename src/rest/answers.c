@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "backend/datum.h"
 #include "backend/refusal.h"
 #include "catalog/parse.h"
 #include "registry/tagging.h"
@@ -106,12 +107,6 @@ answer_list_number(int number, void *call)
 	answer_list_add(call, jv_integer(number));
 }
 
-static int64
-epoch_milliseconds(TimestampTz time)
-{
-	return time / 1000 + (int64) (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY * 1000;
-}
-
 static void
 set_if_present(Jv *object, const char *key, const Jv *value)
 {
@@ -136,7 +131,7 @@ version_json(const Version *version)
 	set_if_present(json, "metadata", metadata_clean(content->metadata));
 	set_if_present(json, "ruleSet", rule_set_clean(content->rule_set));
 	set_if_present(json, "schema", content->text != NULL ? jv_string(content->text) : NULL);
-	jv_set(json, "ts", jv_integer(epoch_milliseconds(version->changed_at)));
+	jv_set(json, "ts", jv_integer(time_milliseconds(version->changed_at)));
 	jv_set(json, "deleted", jv_boolean(version->state != STATE_LIVE));
 	return json;
 }

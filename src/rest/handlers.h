@@ -41,6 +41,16 @@ extern void rest_delete_mode(Call *call);
 extern void rest_list_contexts(Call *call);
 extern void rest_delete_context(Call *call);
 
+/* association_routes.c */
+typedef struct SchemaAssociations
+{
+	Map by_subject; /* arrays of those that match; an empty one if the subject has only others */
+	bool admits_unassociated;
+} SchemaAssociations;
+
+/* What the filters of GET /schemas select, or NULL if it has none. */
+extern const SchemaAssociations *query_schema_associations(const Call *call);
+
 /* about_routes.c */
 extern void rest_root(Call *call);
 extern void rest_cluster_id(Call *call);

@@ -19,9 +19,10 @@
 /* What a step of the router returns when the request may go on. */
 #define PASSED ((RestError){0})
 
-static const Route *const route_tables[] = {confluent_routes, table_routes,	  governance_routes,
-											example_routes,	  file_routes,	  lifecycle_routes,
-											oversight_routes, finding_routes, message_routes};
+static const Route *const route_tables[] = {confluent_routes, table_routes,		 governance_routes,
+											example_routes,	  file_routes,		 lifecycle_routes,
+											oversight_routes, finding_routes,	 message_routes,
+											key_routes,		  association_routes};
 
 /*
  * An error of HTTP's own, whose code is its status.

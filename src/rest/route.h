@@ -53,6 +53,8 @@ struct Call
 
 /* Each table ends in a zeroed row. */
 extern const Route confluent_routes[];
+extern const Route key_routes[];
+extern const Route association_routes[];
 extern const Route governance_routes[];
 extern const Route table_routes[];
 extern const Route example_routes[];

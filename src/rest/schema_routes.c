@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "backend/member.h"
 #include "backend/refusal.h"
 #include "rest/handlers.h"
 
@@ -24,29 +25,50 @@ require_id(const Call *call)
 	return version;
 }
 
-static void
-add_schema(const Version *version, const Jv *aliases, void *call)
+typedef struct SchemaList
 {
+	Call *call;
+	const SchemaAssociations *associations;
+} SchemaList;
+
+static bool
+has_wanted_association(const char *subject, void *state)
+{
+	const SchemaAssociations *associations = ((SchemaList *) state)->associations;
+	const Jv *matching = map_get_text(&associations->by_subject, subject);
+
+	return matching != NULL ? matching->count > 0 : associations->admits_unassociated;
+}
+
+static void
+add_schema(const Version *version, const Jv *aliases, void *state)
+{
+	SchemaList *list = state;
 	Jv *json = version_json(version);
 
 	if (aliases != NULL)
 		jv_set(json, "aliases", aliases);
-	answer_list_add(call, json);
+	if (list->associations != NULL)
+		set_unless_empty(json, "associations",
+						 map_get_text(&list->associations->by_subject, version->subject));
+	answer_list_add(list->call, json);
 }
 
 void
 rest_list_schemas(Call *call)
 {
+	SchemaList list = {call, query_schema_associations(call)};
 	SchemaFilter filter = {
 		.prefix = query_subject_prefix(call, ""),
 		.up_to = query_visibility(call),
 		.latest_only = query_flag(call, "latestOnly"),
 		.aliases = query_flag(call, "aliases"),
 		.rule_type = query_text(call, "ruleType"),
+		.admits = list.associations != NULL ? has_wanted_association : NULL,
 	};
 
 	answer_list_begin(call);
-	list_schemas(&filter, page_capped(call->page), add_schema, call);
+	list_schemas(&filter, page_capped(call->page), add_schema, &list);
 	answer_list_end(call);
 }
 

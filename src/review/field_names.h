@@ -16,7 +16,7 @@ typedef struct FieldName
 } FieldName;
 
 /* In lower case, with a space around each word.  It splits at changes of case and at digits. */
-extern char *split_words(const char *text);
+extern char *split_words(const char *name);
 
 /* total_amount, totalAmount and TOTAL-AMOUNT all give the same. */
 extern FieldName field_name_parse(const char *name);

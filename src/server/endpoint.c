@@ -13,7 +13,7 @@
 #include "utils/memutils.h"
 
 #include "server/connection.h"
-#include "server/credentials.h"
+#include "server/auth/credentials.h"
 #include "server/endpoint.h"
 #include "server/exchange.h"
 #include "server/freshness.h"

@@ -20,7 +20,7 @@
 #include "server/exchange.h"
 #include "server/headers.h"
 #include "server/health.h"
-#include "server/login.h"
+#include "server/auth/login.h"
 #include "server/metrics.h"
 #include "server/server.h"
 

@@ -23,7 +23,7 @@
 #include "utils/timeout.h"
 #include "utils/timestamp.h"
 
-#include "server/credentials.h"
+#include "server/auth/credentials.h"
 #include "server/metrics.h"
 #include "server/protocol.h"
 #include "server/server.h"

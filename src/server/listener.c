@@ -24,8 +24,8 @@
 #include "server/connection.h"
 #include "server/endpoint.h"
 #include "server/exchange.h"
-#include "server/jwks.h"
-#include "server/login.h"
+#include "server/auth/jwks.h"
+#include "server/auth/login.h"
 #include "server/server.h"
 
 #define RETRY_MS 500

@@ -11,7 +11,7 @@
 
 #include "server/pool.h"
 #include "server/server.h"
-#include "server/token.h"
+#include "server/auth/token.h"
 
 char *http_database;
 char *http_address;

@@ -93,6 +93,7 @@ def test_every_function_is_listed(registry):
 def test_every_route_is_listed():
     paths = yaml.safe_load((TOP / "docs" / "openapi.yaml").read_text())["paths"]
     listed = [f"{c.method} {c.target.partition('?')[0]}" for c in CALLS if isinstance(c, Route)]
+    listed += [line for file in FILES for line in file.get("refused", "").splitlines()]
     routes = [f"{m.upper()} {path}" for path in paths for m in paths[path] if m != "parameters"]
     missing = [
         route

@@ -43,7 +43,7 @@ def test_a_forgotten_none_expires_is_listed_and_its_rename_is_seen(http, http_db
     wait_until(lambda: not rest.is_compatible(subject, cents), "NONE to lapse")
     with pytest.raises(RefusedError):
         rest.register(subject, cents)
-    assert http.ok("GET", "/schemareg/v1/attention") == []
+    assert http.ok("GET", "/schemareg/v1/attention?kind=level_none") == []
 
 
 def test_a_regulated_payment_stream(http, http_db):

@@ -35,4 +35,4 @@ $(TARGETS): %: $(BUILD)/%
 $(addprefix $(BUILD)/,$(TARGETS)): $(BUILD)/%: $(BUILD)/test/fuzz/%.o $(FORMATS_OBJECTS)
 	@$(CC) -fsanitize=fuzzer $(SANITIZERS) $^ $(FORMATS_LIBS) -o $@
 
-$(BUILD)/fuzz_jwt: $(BUILD)/src/server/jwt.o
+$(BUILD)/fuzz_jwt: $(BUILD)/src/server/auth/jwt.o

@@ -20,9 +20,24 @@ encode(FuzzInput *input, const Schema *schema, const Jv *value)
 	avro_format.encode(schema, NULL, value, &out);
 	EXPECT(is_valid);
 	bytes_text(&out);
-	avro_format.decode(schema, NULL, out.data, out.length);
+	avro_format.decode(schema, NULL, NULL, out.data, out.length);
 	input->must_not_fail = false;
 	return out;
+}
+
+static void
+expect_round_trip(FuzzInput *input, const Schema *schema, Bytes message, MessageOptions options)
+{
+	const Jv *value = avro_format.decode(schema, NULL, &options, message.data, message.length);
+	Bytes out = {0};
+
+	expect_utf8(jv_text(value));
+	avro_format.check_payload(schema, message.data, message.length);
+	input->must_not_fail = true;
+	avro_format.encode(schema, &options, value, &out);
+	EXPECT(
+		jv_equal(avro_format.decode(schema, NULL, &options, bytes_text(&out), out.length), value));
+	input->must_not_fail = false;
 }
 
 static void
@@ -38,9 +53,11 @@ check_message(void *arg)
 		message =
 			encode(input, writer, jv_parse(message.data + 1, message.length - 1, (JvSyntax){0}));
 
-	const Jv *value = avro_format.decode(writer, reader, message.data, message.length);
+	const Jv *value = avro_format.decode(writer, reader, NULL, message.data, message.length);
 
 	expect_utf8(jv_text(value));
+	expect_round_trip(input, writer, message, (MessageOptions){.wrapped_unions = true});
+	expect_round_trip(input, writer, message, (MessageOptions){.avro_json = true});
 	encode(input, reader != NULL ? reader : writer, value);
 }
 

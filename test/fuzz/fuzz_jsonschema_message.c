@@ -9,7 +9,7 @@ work(void *arg)
 {
 	const char **lines = arg;
 	const Schema *schema = parse_with(lines[0], lines[2], false);
-	const Jv *value = jsonschema_format.decode(schema, NULL, lines[1], strlen(lines[1]));
+	const Jv *value = jsonschema_format.decode(schema, NULL, NULL, lines[1], strlen(lines[1]));
 	bool valid = jsonschema_format.validate(schema, NULL, value, NULL);
 	Findings violations = {0};
 	Bytes payload = {0};
@@ -20,9 +20,10 @@ work(void *arg)
 
 	jsonschema_format.encode(schema, NULL, value, &payload);
 	EXPECT(valid);
-	EXPECT(jv_equal(jsonschema_format.decode(schema, NULL, payload.data, payload.length), value));
+	EXPECT(jv_equal(jsonschema_format.decode(schema, NULL, NULL, payload.data, payload.length),
+					value));
 	EXPECT(jsonschema_format.validate(
-		schema, NULL, jsonschema_format.decode(schema, schema, payload.data, payload.length),
+		schema, NULL, jsonschema_format.decode(schema, schema, NULL, payload.data, payload.length),
 		NULL));
 }
 

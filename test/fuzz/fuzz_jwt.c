@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "host.h"
-#include "server/jwt.h"
+#include "server/auth/jwt.h"
 
 static void
 check_claims(const Jwt *jwt)

@@ -30,8 +30,9 @@ write_again(void *arg)
 	Bytes payload = {0};
 
 	protobuf_format.encode(read->schema, NULL, read->value, &payload);
-	expect_same(jv_text(protobuf_format.decode(read->schema, NULL, payload.data, payload.length)),
-				jv_text(read->value));
+	expect_same(
+		jv_text(protobuf_format.decode(read->schema, NULL, NULL, payload.data, payload.length)),
+		jv_text(read->value));
 }
 
 static const Schema *
@@ -66,10 +67,11 @@ work(void *arg)
 		EXPECT(valid);
 	}
 
-	const Jv *value = protobuf_format.decode(writer, NULL, payload.data, payload.length);
+	const Jv *value = protobuf_format.decode(writer, NULL, NULL, payload.data, payload.length);
 
 	expect_utf8(jv_text(value));
-	expect_utf8(jv_text(protobuf_format.decode(writer, reader, payload.data, payload.length)));
+	expect_utf8(
+		jv_text(protobuf_format.decode(writer, reader, NULL, payload.data, payload.length)));
 	if (payload.data[0] == 0)
 		expect_success(write_again, &(Reading){schema_of(parts[0], true), value});
 }

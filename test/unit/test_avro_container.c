@@ -88,7 +88,7 @@ TEST(files_and_records_of_the_java_library_decode_to_their_values)
 			Bytes bytes = from_hex(hex);
 			Bytes out = {0};
 
-			CHECK_TEXT(jv_text(avro_format.decode(schema, NULL, bytes.data, bytes.length)),
+			CHECK_TEXT(jv_text(avro_format.decode(schema, NULL, NULL, bytes.data, bytes.length)),
 					   expected);
 			avro_format.encode(schema, NULL, json, &out);
 			CHECK_TEXT(to_hex(&out), hex);
@@ -181,8 +181,8 @@ TEST(a_damaged_file_gets_an_error_that_names_the_damage)
 				read_all(from_hex("4f626a01 00 00112233445566778899aabbccddeeff")));
 	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "schema is not valid",
 				read_all(file_of("'Int'", "null", 0, from_hex(""))));
-	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "\"zstandard\", is not supported",
-				read_all(file_of("'int'", "zstandard", 0, from_hex(""))));
+	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "\"brotli\", is not supported",
+				read_all(file_of("'int'", "brotli", 0, from_hex(""))));
 	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "left over",
 				read_all(file_of("'int'", "null", 1, from_hex("0204"))));
 	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "block 1 at byte 2",

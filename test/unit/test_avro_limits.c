@@ -67,7 +67,7 @@ TEST(defaults_that_double_at_each_level_are_valid_but_cannot_be_written)
 	CHECK_INT(warnings.count, 0);
 	CHECK_FAULT(FAULT_OVER_LIMIT, "fitting the value",
 				avro_format.validate(schema, NULL, jv_object(), NULL));
-	CHECK_FAULT(FAULT_OVER_LIMIT, "more values", avro_format.decode(schema, NULL, "", 0));
+	CHECK_FAULT(FAULT_OVER_LIMIT, "more values", avro_format.decode(schema, NULL, NULL, "", 0));
 }
 
 TEST(a_long_chain_of_names_works_up_to_the_limit)
@@ -155,7 +155,8 @@ use_in_every_way(const char *text)
 	avro_format.review(schema, schema_history_of(&normalized, 1), &(Findings){0});
 	avro_format.list_fields(schema, &(SchemaFields){0});
 	avro_format.encode(schema, NULL, test_json("{\"u\":\"S\"}"), &out);
-	CHECK_TEXT(jv_get_text(avro_format.decode(schema, normalized, out.data, out.length), "u"), "S");
+	CHECK_TEXT(jv_get_text(avro_format.decode(schema, normalized, NULL, out.data, out.length), "u"),
+			   "S");
 }
 
 TEST(ten_times_the_schema_is_about_ten_times_the_work)

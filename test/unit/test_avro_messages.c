@@ -34,8 +34,9 @@ decoded(const char *writer, const char *reader, const char *hex)
 	/* An exact copy, so that reading one byte too far is caught. */
 	char *data = memcpy(host_alloc(bytes.length), bytes.data, bytes.length);
 
-	return jv_text(avro_format.decode(
-		strict_schema(writer), reader != NULL ? strict_schema(reader) : NULL, data, bytes.length));
+	return jv_text(avro_format.decode(strict_schema(writer),
+									  reader != NULL ? strict_schema(reader) : NULL, NULL, data,
+									  bytes.length));
 }
 
 TEST(values_have_the_bytes_of_the_specification)
@@ -85,7 +86,7 @@ TEST(values_have_the_bytes_of_the_specification)
 		{LOGICAL("int", "date"), "'2000-02-29'", "90ac01"},
 		{LOGICAL("int", "date"), "2147483647", "feffffff0f"},
 		{LOGICAL("int", "time-millis"), "'00:00:01.5'", "b817", "'00:00:01.500'"},
-		{LOGICAL("int", "time-millis"), "-1", "01"},
+		{LOGICAL("int", "time-millis"), "86400000", "80f0b252"},
 		{MILLIS, "'1969-12-31T23:59:59.999Z'", "01"},
 		{MILLIS, "'1970-01-01T05:30:00.001+05:30'", "02", "'1970-01-01T00:00:00.001Z'"},
 		{MILLIS, "'1970-01-01 00:00:01'", "d00f", "'1970-01-01T00:00:01.000Z'"},
@@ -142,6 +143,7 @@ TEST(nothing_is_rounded_or_dropped)
 		{LOGICAL("string", "uuid"), "'00112233-4455-6677-8899+aabbccddeeff'", "must be a UUID"},
 		{ON_FIXED(12, "duration", ""), "{'months':-1,'days':0,'milliseconds':0}", "each from 0"},
 		{LOGICAL("int", "date"), "'1900-02-29'", "must be a date"},
+		{LOGICAL("int", "time-millis"), "90000000", "within one day"},
 		{LOGICAL("int", "time-millis"), "'24:00:00'", "must be a time"},
 		{MILLIS, "'2024-01-01T00:00:00.0001Z'", "at most 3 decimals"},
 		{MILLIS, "'infinity'", "must be a timestamp"},
@@ -257,9 +259,13 @@ TEST(hostile_bytes_get_a_quick_error)
 	for (int i = 0; i < lengthof(cases); i++)
 	{
 		uint64_t before = host_bytes_allocated();
+		Bytes bytes = from_hex(cases[i].hex);
 
 		test_case("%s %s", cases[i].schema, cases[i].hex);
-		CHECK_FAULT(cases[i].kind, cases[i].message, decoded(cases[i].schema, NULL, cases[i].hex));
+		CHECK_FAULT(cases[i].kind, cases[i].message,
+					avro_format.check_payload(
+						strict_schema(cases[i].schema),
+						memcpy(host_alloc(bytes.length), bytes.data, bytes.length), bytes.length));
 		CHECK(host_bytes_allocated() - before < 100000);
 	}
 }
@@ -269,10 +275,12 @@ TEST(recursion_in_a_message_is_bounded)
 	const Schema *schema = strict_schema(FIELD_OF("['null','R']"));
 	char *data = memset(host_alloc(100001), 2, 100000);
 
-	CHECK_FAULT(FAULT_OVER_LIMIT, "500 levels", avro_format.decode(schema, NULL, data, 100001));
 	CHECK_FAULT(FAULT_OVER_LIMIT, "500 levels",
-				avro_format.decode(schema, strict_schema(RECORD("")), data, 100001));
-	CHECK_INT(avro_format.decode(schema, NULL, data + 100001 - MAX_NESTING, MAX_NESTING)->count, 1);
+				avro_format.decode(schema, NULL, NULL, data, 100001));
+	CHECK_FAULT(FAULT_OVER_LIMIT, "500 levels",
+				avro_format.decode(schema, strict_schema(RECORD("")), NULL, data, 100001));
+	CHECK_INT(
+		avro_format.decode(schema, NULL, NULL, data + 100001 - MAX_NESTING, MAX_NESTING)->count, 1);
 }
 
 TEST(many_small_blocks_of_nulls_add_up_to_the_limit)

@@ -136,6 +136,8 @@ generate_value(const AvroType *type, int depth)
 			return jv_boolean(integer & 1);
 		case AV_INT:
 		case AV_LONG:
+			if (type->logical != NULL && type->logical->meaning == MEANING_TIME)
+				return jv_integer(random_below(86400000));
 			return jv_integer(type->kind == AV_INT ? (int32_t) integer : integer);
 		case AV_FLOAT:
 		case AV_DOUBLE:
@@ -225,7 +227,8 @@ TEST(forward_is_backward_with_the_sides_swapped_and_a_pass_means_readable)
 
 		passes++;
 		CHECK(avro_format.validate(
-			reader, NULL, avro_format.decode(writer, reader, bytes.data, bytes.length), NULL));
+			reader, NULL, avro_format.decode(writer, reader, NULL, bytes.data, bytes.length),
+			NULL));
 	}
 	CHECK(passes > ROUNDS / 10 && passes < ROUNDS * 9 / 10);
 }
@@ -264,12 +267,14 @@ TEST(what_is_encoded_is_read_back_by_us_and_by_avro_c)
 	{
 		const Schema *schema = generate_schema(random_next(), 0);
 		Bytes bytes = encoded(schema, generate_value(avro_root(schema), 0));
-		Bytes again = encoded(schema, avro_format.decode(schema, NULL, bytes.data, bytes.length));
+		Bytes again =
+			encoded(schema, avro_format.decode(schema, NULL, NULL, bytes.data, bytes.length));
 
 		CHECK_TEXT(to_hex(&again), to_hex(&bytes));
 		CHECK_TEXT(rewritten_by_avro_c(schema, bytes), to_hex(&bytes));
-		CHECK_FAULT(FAULT_INVALID_PAYLOAD, "ends too soon",
-					avro_format.decode(schema, NULL, bytes.data, random_below((int) bytes.length)));
+		CHECK_FAULT(
+			FAULT_INVALID_PAYLOAD, "ends too soon",
+			avro_format.decode(schema, NULL, NULL, bytes.data, random_below((int) bytes.length)));
 	}
 }
 

@@ -140,7 +140,7 @@ static const char *
 read_as(const char *reader, const char *payload)
 {
 	payload = spelled_out(payload);
-	return jv_text(jsonschema_format.decode(load("{}"), reader != NULL ? load(reader) : NULL,
+	return jv_text(jsonschema_format.decode(load("{}"), reader != NULL ? load(reader) : NULL, NULL,
 											payload, strlen(payload)));
 }
 
@@ -149,7 +149,7 @@ TEST(decoding_refuses_what_is_not_json)
 	CHECK_TEXT(read_as(NULL, " [1.10] "), "[1.10]");
 	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "line 1", read_as(NULL, "{'a':"));
 	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "line 1", read_as(NULL, "{} x"));
-	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "line 1", read_as(NULL, "NaN"));
+	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "line 1", read_as(NULL, "nan"));
 	CHECK_FAULT(FAULT_INVALID_PAYLOAD, "line 1", read_as(NULL, "'\xFF'"));
 }
 

@@ -241,8 +241,10 @@ check_round_trip(const Schema *schema, const Schema *other)
 		return;
 	}
 	jsonschema_format.encode(schema, NULL, value, &payload);
-	CHECK(jv_equal(jsonschema_format.decode(schema, NULL, payload.data, payload.length), value));
-	CHECK(accepts(schema, jsonschema_format.decode(schema, schema, payload.data, payload.length)));
+	CHECK(jv_equal(jsonschema_format.decode(schema, NULL, NULL, payload.data, payload.length),
+				   value));
+	CHECK(accepts(schema,
+				  jsonschema_format.decode(schema, schema, NULL, payload.data, payload.length)));
 }
 
 TEST(what_is_valid_is_written_and_read_back)

@@ -186,7 +186,7 @@ decode(const char *schema, Bytes body)
 
 	bytes_append_char(&payload, 0);
 	bytes_append(&payload, body.data, body.length);
-	return protobuf_format.decode(pb_parse(schema), NULL, payload.data, payload.length);
+	return protobuf_format.decode(pb_parse(schema), NULL, NULL, payload.data, payload.length);
 }
 
 TEST(nesting_is_limited_in_messages)

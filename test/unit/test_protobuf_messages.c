@@ -24,7 +24,8 @@ encoded(const char *schema, const char *message_name, const char *json)
 {
 	Bytes out = {0};
 
-	protobuf_format.encode(pb_parse(schema), message_name, test_json(json), &out);
+	protobuf_format.encode(pb_parse(schema), &(MessageOptions){message_name}, test_json(json),
+						   &out);
 	return pb_hex(out);
 }
 
@@ -33,7 +34,7 @@ decoded(const char *writer, const char *reader, const char *hex)
 {
 	Bytes bytes = pb_unhex(hex);
 
-	return jv_text(protobuf_format.decode(pb_parse(writer), reader ? pb_parse(reader) : NULL,
+	return jv_text(protobuf_format.decode(pb_parse(writer), reader ? pb_parse(reader) : NULL, NULL,
 										  bytes.data, bytes.length));
 }
 
@@ -231,8 +232,11 @@ TEST(malformed_bytes_are_refused)
 
 	for (int i = 0; i < lengthof(cases); i++)
 	{
+		Bytes bytes = pb_unhex(cases[i][1]);
+
 		test_case("%s %s", cases[i][0], cases[i][1]);
-		CHECK_FAULT(FAULT_INVALID_PAYLOAD, cases[i][2], decoded(cases[i][0], NULL, cases[i][1]));
+		CHECK_FAULT(FAULT_INVALID_PAYLOAD, cases[i][2],
+					protobuf_format.check_payload(pb_parse(cases[i][0]), bytes.data, bytes.length));
 	}
 }
 

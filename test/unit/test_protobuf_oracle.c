@@ -313,7 +313,7 @@ TEST(protoc_writes_the_same_bytes_for_generated_values)
 
 		test_case("%s %s", text, jv_text(value));
 		protobuf_format.encode(schema, NULL, value, &ours);
-		CHECK_TEXT(jv_text(protobuf_format.decode(schema, NULL, ours.data, ours.length)),
+		CHECK_TEXT(jv_text(protobuf_format.decode(schema, NULL, NULL, ours.data, ours.length)),
 				   jv_text(value));
 		if (i < 40)
 		{

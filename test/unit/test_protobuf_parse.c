@@ -49,7 +49,7 @@ TEST(bad_syntax_and_unknown_types_are_always_refused)
 		{"syntax = 'proto4';", "neither \"proto2\" nor \"proto3\""},
 		{"package a; syntax = 'proto3';", "first statement"},
 		{PROTO3 PROTO3, "first statement"},
-		{"// c\nedition = \"2023\";", "editions are not supported"},
+		{"// c\nedition = \"2022\";", "is neither"},
 		{"message M { int32 a = 1; }", "has no syntax = \"proto3\""},
 		{M2("int32 a = 1;"), "needs \"optional\""},
 		{M3("required int32 a = 1;"), "cannot be required in proto3"},

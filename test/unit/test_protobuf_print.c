@@ -181,7 +181,7 @@ TEST(a_descriptor_is_stored_as_confluents_text)
 TEST(a_bad_descriptor_is_refused_with_its_reason)
 {
 	static const char *const cases[][2] = {
-		{"name: 'a' syntax: 'editions'", "editions are not supported"},
+		{"name: 'a' syntax: 'editions'", "edition is neither 2023 nor 2024"},
 		{"message_type { name: 'M {} message N' }", "invalid name"},
 		{"name: 'a' package: 'a;b'", "invalid name"},
 		{"name: 'a' public_dependency: 0", "an import that it does not have"},

@@ -9,6 +9,7 @@ from typing import Any
 from schemareg.client import Record, Registry, in_parallel
 from schemareg.migrate.contents import CONTENT, Contents, context_scope
 from schemareg.migrate.database import reprints
+from schemareg.migrate.keys import item_differences
 from schemareg.terminal import shown
 
 
@@ -58,6 +59,7 @@ def differences(there: Contents, here: Contents) -> Iterator[str]:
         yield f"{kind} of {shown(scope)}: {sides}"
     for context in sorted(there.contexts ^ here.contexts):
         yield f"context {shown(context)}: only {'here' if context in here.contexts else 'there'}"
+    yield from item_differences(there, here)
 
 
 def counterparts(there: Contents, here: Contents) -> Iterator[tuple[Record, Record]]:

@@ -1,5 +1,6 @@
 """What one side of a move holds."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,12 @@ DEFAULT_SCOPE = ":.:"
 GLOBAL_SCOPE = ":.__GLOBAL:"
 BUILT_IN: Record = {"config": {"compatibilityLevel": "BACKWARD"}, "mode": "READWRITE"}
 CONTENT = ("id", "schemaType", "schema", "references", "metadata", "ruleSet")
+# The members that tell one key or association from another.
+IDENTITY = {
+    "kek": ("name",),
+    "dek": ("kekName", "subject", "algorithm", "version"),
+    "association": ("resourceId", "associationType"),
+}
 
 
 def context_scope(subject: str) -> str:
@@ -25,7 +32,13 @@ class Contents:
     # Answers that the source may also give for a scope that has no setting.
     doubtful: dict[tuple[str, str], Any] = field(default_factory=dict)
     contexts: set[str] = field(default_factory=set)
+    items: dict[tuple[str, ...], Record] = field(default_factory=dict)  # by kind and identity
     max_id: int = 0
+
+    def add_item(self, kind: str, item: Record) -> None:
+        identity = (json.dumps(item[member], ensure_ascii=False) for member in IDENTITY[kind])
+        key = (kind, *identity)
+        self.items[key] = item
 
     def setting(self, kind: str, scope: str) -> Any:
         """A config or mode as REST shows it, which for two scopes is never absent."""
@@ -41,6 +54,7 @@ class Contents:
         yield from self.versions.values()
         for (kind, scope), value in self.settings.items():
             yield {"subject": scope, kind: value}
+        yield from ({key[0]: item} for key, item in self.items.items())
         yield {"maxId": self.max_id}
 
 
@@ -50,3 +64,6 @@ def removals(source: Contents, here: Contents) -> Iterator[Record]:
             yield {"subject": subject, "version": number, "id": version["id"], "purged": True}
     for kind, scope in here.settings.keys() - source.settings.keys():
         yield {"subject": scope, kind: None}
+    for key in here.items.keys() - source.items.keys():
+        if key[0] == "association":
+            yield {"association": here.items[key] | {"deleted": True}}

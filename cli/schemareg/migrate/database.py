@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from schemareg.migrate.contents import BUILT_IN, Contents
+from schemareg.migrate.contents import BUILT_IN, IDENTITY, Contents
 from schemareg.terminal import Failure
 
 
@@ -47,6 +47,8 @@ def read_database() -> Contents:
             contents.contexts.add(record["context"])
         for kind in BUILT_IN.keys() & record.keys():
             contents.settings[kind, record["subject"]] = record[kind]
+        for kind in IDENTITY.keys() & record.keys():
+            contents.add_item(kind, record[kind])
     return contents
 
 

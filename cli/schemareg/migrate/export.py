@@ -5,6 +5,7 @@ from typing import Any
 from schemareg.client import Registry
 from schemareg.migrate.compare import counterparts, differing_settings, version_differences
 from schemareg.migrate.contents import CONTENT, DEFAULT_SCOPE, GLOBAL_SCOPE, Contents
+from schemareg.migrate.keys import missing_items, send_item
 from schemareg.terminal import Failure, say, shown, with_progress
 
 
@@ -31,6 +32,7 @@ def write_setting(remote: Registry, kind: str, scope: str, value: Any, old: Any 
 def export(remote: Registry, there: Contents, here: Contents, dry_run: bool) -> None:
     """Only the scopes that change enter IMPORT mode, so the rest of that registry keeps working."""
     check_for_clashes(there, here)
+    items = missing_items(there, here)
     missing = [version for key, version in here.versions.items() if key not in there.versions]
     # The database lists references first, so in reverse the referrers are deleted first.
     deleted = [
@@ -55,6 +57,8 @@ def export(remote: Registry, there: Contents, here: Contents, dry_run: bool) -> 
                 remote.call("POST", "subjects", version["subject"], "versions", body=body)
             for subject, number in with_progress("Versions deleted", deleted, len(deleted)):
                 remote.call("DELETE", "subjects", subject, "versions", number, absent=(404,))
+            for kind, item in with_progress("Keys and associations sent", items, len(items)):
+                send_item(remote, kind, item)
             for scope in configs:
                 new, old = here.setting("config", scope), there.setting("config", scope)
                 write_setting(remote, "config", scope, new, old)
@@ -69,3 +73,5 @@ def export(remote: Registry, there: Contents, here: Contents, dry_run: bool) -> 
         f"{'Would export' if dry_run else 'Exported'} {len(missing)} versions; "
         f"{len(deleted)} deleted; {len(configs)} configs, {len(modes)} modes."
     )
+    if items:
+        print(f"Keys and associations: {len(items)}.")

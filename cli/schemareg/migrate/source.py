@@ -1,7 +1,6 @@
 """Reading another registry's contexts and versions over REST."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from schemareg.client import Record, Registry, in_parallel
 from schemareg.migrate.contents import (
@@ -11,29 +10,12 @@ from schemareg.migrate.contents import (
     Contents,
     context_scope,
 )
+from schemareg.migrate.keys import read_associations, read_keys
+from schemareg.migrate.paging import PAGE, get_all
 from schemareg.migrate.settings import read_settings
-from schemareg.terminal import Failure, say, shown
+from schemareg.terminal import say
 
-PAGE = 1000
 NAMES_A_VERSION = {"subject", "version", "id"}
-
-
-def get_all(remote: Registry, *path: object, **query: Any) -> list[Any]:
-    """A list of names or numbers, from a server that pages it or one that does not."""
-    items: dict[Any, None] = {}
-    while page := remote.get(*path, **query, offset=len(items) or None):
-        if not isinstance(page, list):
-            raise Failure(f"{remote.address} is not a schema registry: it sent {shown(page)}")
-        known = len(items)
-        items.update(dict.fromkeys(page))
-        if len(items) == known:
-            if known == PAGE:
-                say(
-                    f"Warning: the source lists exactly {PAGE} {path[-1]} and cannot page. "
-                    "If it has more, raise its limit (Apicurio's is apicurio.ccompat.max-subjects)."
-                )
-            break
-    return list(items)
 
 
 def list_schemas(remote: Registry, scope: str) -> list[Record]:
@@ -87,6 +69,8 @@ def read_remote(remote: Registry, more_scopes: Iterable[str]) -> Contents:
             contents.versions[row["subject"], row["version"]] = version
 
     read_settings(remote, contents, sorted(scopes | subjects.keys()))
+    read_keys(remote, contents)
+    read_associations(remote, contents)
 
     # Ids of permanently deleted schemas count too, where the release tells of them.
     for row in {context_scope(s): row for (s, _), row in contents.versions.items()}.values():

@@ -42,6 +42,7 @@ const Format avro_format = {
 	.validate = avro_validate,
 	.encode = avro_encode,
 	.decode = avro_decode,
+	.check_payload = avro_check_payload,
 	.value_type = avro_value_type,
 	.find_counterexamples = avro_find_counterexamples,
 	.sample = avro_sample,

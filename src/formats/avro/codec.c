@@ -15,8 +15,6 @@
 
 #include <avro/allocation.h>
 
-#define MAX_BLOCK_MIB 64
-
 /* The checksum after a snappy block.  avro-c reads it without looking at the length. */
 #define SNAPPY_TRAILER 4
 
@@ -39,14 +37,6 @@ typedef struct Codec
 extern int avro_codec(Codec *codec, const char *name);
 extern int avro_codec_decode(Codec *codec, void *data, int64_t length);
 extern int avro_codec_reset(Codec *codec);
-
-typedef enum Outcome
-{
-	DECODED,
-	UNKNOWN_CODEC,
-	CORRUPT,
-	TOO_LARGE,
-} Outcome;
 
 typedef struct Decompression
 {
@@ -74,7 +64,7 @@ bounded_allocator(void *arg, void *block, size_t old_size, size_t size)
 	return resized;
 }
 
-static Outcome
+static CodecOutcome
 decode_block(Decompression *job, const char *name, const char *data, size_t length)
 {
 	if (setjmp(job->too_large) != 0)
@@ -95,14 +85,14 @@ decode_block(Decompression *job, const char *name, const char *data, size_t leng
 }
 
 /* avro-c's allocator is process-wide, so nothing may jump out of here before it is put back. */
-static Outcome
+static CodecOutcome
 run_codec(Decompression *job, const char *name, const char *data, size_t length)
 {
 	struct avro_allocator_state theirs = AVRO_CURRENT_ALLOCATOR;
 
 	avro_set_allocator(bounded_allocator, job);
 
-	Outcome outcome = decode_block(job, name, data, length);
+	CodecOutcome outcome = decode_block(job, name, data, length);
 
 	if (outcome != UNKNOWN_CODEC)
 		avro_codec_reset(&job->codec);
@@ -115,14 +105,17 @@ avro_has_codec(const char *name)
 {
 	Decompression job = {0};
 
-	return run_codec(&job, name, NULL, 0) == DECODED;
+	return avro_has_codec_library(name) || run_codec(&job, name, NULL, 0) == DECODED;
 }
 
 void
 avro_decompress(const char *name, const char *data, size_t length, const char *what, Bytes *out)
 {
 	Decompression job = {0};
-	Outcome outcome = run_codec(&job, name, data, length);
+	CodecOutcome outcome =
+		avro_has_codec_library(name)
+			? avro_run_codec_library(name, data, length, &job.output, &job.length)
+			: run_codec(&job, name, data, length);
 
 	if (outcome == TOO_LARGE)
 		host_raise(FAULT_OVER_LIMIT, "the %s decompresses to more than the limit of %d MiB", what,

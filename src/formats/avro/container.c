@@ -75,8 +75,9 @@ file_schema(AvroRaw text)
 		host_raise(FAULT_OVER_LIMIT, "the Avro file's schema is over the limit of %d MiB",
 				   MAX_SCHEMA_MIB);
 
-	SchemaParse parse = {
-		.source = {.text = string_copy(text.data, text.length), .length = text.length}};
+	SchemaParse parse = {.source = {.text = string_copy(text.data, text.length),
+									.length = text.length,
+									.any_names = true}};
 	Fault fault;
 
 	if (!host_try(parse_schema, &parse, &fault))
@@ -110,7 +111,7 @@ read_header(AvroContainer *container)
 	if (!avro_has_codec(container->codec))
 		host_raise(
 			FAULT_INVALID_PAYLOAD,
-			"the Avro file's codec, %s, is not supported; null, deflate, snappy and lzma are",
+			"the Avro file's codec, %s, is not supported; null, deflate, snappy, bzip2, xz, zstandard and lzma are",
 			avro_quoted(container->codec));
 	container->schema = file_schema(schema);
 }

@@ -140,6 +140,15 @@ logical_value(const AvroInput *input, const AvroType *reader, AvroRaw raw, const
 	return value;
 }
 
+static void
+check_logical(const AvroInput *input, const AvroType *type, AvroRaw raw, const AvroPath *at)
+{
+	const char *problem = input->strict ? avro_logical_problem(type, raw) : NULL;
+
+	if (problem != NULL)
+		REFUSE(input, at, "the value %s", problem);
+}
+
 static Jv *
 decode_integer(AvroInput *input, const AvroType *writer, const AvroType *reader, const AvroPath *at)
 {
@@ -149,7 +158,8 @@ decode_integer(AvroInput *input, const AvroType *writer, const AvroType *reader,
 		REFUSE(input, at, "%" PRId64 " is out of range for an int", value);
 	if (reader == NULL)
 		return NULL;
-	if (reader->logical != NULL)
+	check_logical(input, reader, (AvroRaw){.integer = value}, at);
+	if (reader->logical != NULL && !input->options.avro_json)
 		return logical_value(input, reader, (AvroRaw){.integer = value}, at);
 	if (reader->kind == AV_FLOAT)
 		return float_to_json((float) value, true);
@@ -186,8 +196,11 @@ decode_bytes(AvroInput *input, const AvroType *writer, const AvroType *reader, c
 	count_values(input, (int64_t) raw.length / BYTES_PER_VALUE, at);
 	if (reader == NULL)
 		return NULL;
+	check_logical(input, reader, raw, at);
 	if (reader->kind == AV_STRING)
 		return jv_string_of_length(checked_text(input, raw, at), raw.length);
+	if (input->options.avro_json)
+		return avro_bytes_to_characters(raw);
 	return reader->logical != NULL ? logical_value(input, reader, raw, at)
 								   : avro_bytes_to_json(raw);
 }
@@ -280,8 +293,8 @@ default_value(AvroInput *input, const AvroField *field, const AvroPath *at)
 		REFUSE(input, at, "the reader's default does not suit the field's type");
 
 	const char *start = bytes_text(&encoded);
-	AvroInput inner = {"reader's default", start,		start, start + encoded.length,
-					   budget.steps_left,  input->depth};
+	AvroInput inner = {"reader's default", start,		 start,			start + encoded.length,
+					   budget.steps_left,  input->depth, input->options};
 	Jv *value = decode_value(&inner, field->type, field->type, at);
 
 	input->values_left = inner.values_left;
@@ -403,9 +416,26 @@ resolve(const AvroInput *input, const AvroType *writer, const AvroType *reader, 
 	return type;
 }
 
+static Jv *decode_resolved(AvroInput *input, const AvroType *writer, const AvroType *reader,
+						   const AvroPath *at);
+
+static Jv *
+wrapped(AvroInput *input, const AvroType *branch, const Jv *value, const AvroPath *at)
+{
+	const char *name = IS_NAMED(branch->kind) ? branch->full_name : avro_kind_names[branch->kind];
+	Jv *wrapper = jv_object();
+
+	count_values(input, 1 + (int64_t) strlen(name) / BYTES_PER_VALUE, at);
+	jv_set(wrapper, name, value);
+	return wrapper;
+}
+
 static Jv *
 decode_value(AvroInput *input, const AvroType *writer, const AvroType *reader, const AvroPath *at)
 {
+	bool wraps = (input->options.wrapped_unions || input->options.avro_json) && reader != NULL &&
+				 reader->kind == AV_UNION;
+
 	count_values(input, 1, at);
 	if (writer->kind == AV_UNION)
 	{
@@ -417,6 +447,16 @@ decode_value(AvroInput *input, const AvroType *writer, const AvroType *reader, c
 	}
 	if (reader != writer && reader != NULL)
 		reader = resolve(input, writer, reader, at);
+
+	Jv *value = decode_resolved(input, writer, reader, at);
+
+	return wraps && reader->kind != AV_NULL ? wrapped(input, reader, value, at) : value;
+}
+
+static Jv *
+decode_resolved(AvroInput *input, const AvroType *writer, const AvroType *reader,
+				const AvroPath *at)
+{
 	switch (writer->kind)
 	{
 		case AV_NULL:
@@ -473,8 +513,8 @@ supply_length(AvroInput *input)
 	input->start = input->end - length;
 }
 
-Jv *
-avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t length)
+static AvroInput
+message_input(const Schema *writer, const char *data, size_t length)
 {
 	AvroInput input = {"Avro message",
 					   data,
@@ -485,11 +525,27 @@ avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t
 
 	if (avro_root(writer)->kind == AV_BYTES)
 		supply_length(&input);
+	return input;
+}
 
-	Jv *value =
-		avro_take_resolved(&input, avro_root(writer), avro_root(reader != NULL ? reader : writer));
+Jv *
+avro_decode(const Schema *writer, const Schema *reader, const MessageOptions *options,
+			const char *data, size_t length)
+{
+	AvroInput input = message_input(writer, data, length);
 
+	input.options = message_options(options);
+	return avro_take_resolved(&input, avro_root(writer),
+							  avro_root(reader != NULL ? reader : writer));
+}
+
+void
+avro_check_payload(const Schema *writer, const char *data, size_t length)
+{
+	AvroInput input = message_input(writer, data, length);
+
+	input.strict = true;
+	avro_take_value(&input, avro_root(writer));
 	if (input.at != input.end)
 		REFUSE(&input, NULL, "%td bytes are left over after the value", input.end - input.at);
-	return value;
 }

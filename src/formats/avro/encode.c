@@ -23,6 +23,7 @@ typedef struct Encoder
 	bool in_default;	  /* values are spelled as in a schema */
 	bool trusts_defaults; /* of absent fields */
 	bool in_trial;
+	MessageOptions options;
 	int depth;
 	Budget *budget;
 	Map *choices; /* a union and a value to its Choice */
@@ -145,8 +146,28 @@ bytes_from_default(const Encoder *enc, const AvroType *type, const Jv *value, Av
 }
 
 static const char *
+raw_from_avro_json(const AvroType *type, const Jv *value, AvroRaw *raw)
+{
+	const char *problem = NULL;
+
+	if (type->kind == AV_INT || type->kind == AV_LONG)
+		problem = avro_integer_from_json(type, value, raw);
+	else if (type->kind != AV_STRING || value->kind != JV_STRING)
+		problem = avro_bytes_from_default(value, raw);
+	else
+		*raw = (AvroRaw){.data = value->text, .length = value->length};
+
+	/* A fixed of another size is the caller's to refuse. */
+	if (problem != NULL || (type->kind == AV_FIXED && raw->length != (size_t) type->count))
+		return problem;
+	return avro_logical_problem(type, *raw);
+}
+
+static const char *
 raw_from_json(const Encoder *enc, const AvroType *type, const Jv *value, AvroRaw *raw)
 {
+	if (enc->options.avro_json && !enc->in_default)
+		return raw_from_avro_json(type, value, raw);
 	if (type->logical != NULL && !enc->in_default)
 		return avro_logical_from_json(type, value, raw);
 	if (type->kind == AV_INT || type->kind == AV_LONG)
@@ -175,7 +196,7 @@ encode_raw(Encoder *enc, const AvroType *type, const Jv *value, const AvroPath *
 		avro_put_long(enc->out, raw.integer);
 	else if (type->kind != AV_FIXED)
 		put_counted(enc, raw.data, raw.length);
-	else if (type->precision > 0 && !enc->in_default)
+	else if (type->precision > 0 && !enc->in_default && !enc->options.avro_json)
 	{
 		budget_spend(enc->budget, type->count);
 		for (size_t i = raw.length; i < (size_t) type->count; i++)
@@ -423,6 +444,21 @@ closest_record(Encoder *enc, const AvroType *type, const Jv *value)
 	return closest;
 }
 
+static bool
+encode_wrapped_union(Encoder *enc, const AvroType *type, const Jv *value, const AvroPath *at)
+{
+	const AvroType **null = value->kind == JV_NULL ? map_get_text(&type->index, "null") : NULL;
+	int branch = null != NULL ? (int) (null - type->branches) : wrapped_branch(enc, type, value);
+
+	if (branch < 0)
+		return REJECT(
+			enc, at, "invalid_value",
+			string_printf("must name a branch of %s, as in {\"string\": \"a\"}, but is %s",
+						  avro_type_phrase(type), avro_shown(value)));
+	avro_put_long(enc->out, branch);
+	return null != NULL || encode_value(enc, type->branches[branch], value->members[0].value, at);
+}
+
 /*
  * Plain JSON does not say which branch a value is for, so that is worked out.
  *
@@ -501,6 +537,8 @@ encode_value(Encoder *enc, const AvroType *type, const Jv *value, const AvroPath
 		case AV_ENUM:
 			return encode_symbol(enc, type, value, at);
 		case AV_UNION:
+			if ((enc->options.wrapped_unions || enc->options.avro_json) && !enc->in_default)
+				return encode_wrapped_union(enc, type, value, at);
 			return encode_union(enc, type, value, at);
 		case AV_ARRAY:
 		case AV_MAP:
@@ -520,9 +558,11 @@ encode_root(Encoder enc, const Schema *schema, const Jv *value)
 }
 
 bool
-avro_validate(const Schema *schema, const char *message_name, const Jv *value, Findings *violations)
+avro_validate(const Schema *schema, const MessageOptions *options, const Jv *value,
+			  Findings *violations)
 {
-	return encode_root((Encoder){.violations = violations}, schema, value);
+	return encode_root((Encoder){.violations = violations, .options = message_options(options)},
+					   schema, value);
 }
 
 void
@@ -533,11 +573,12 @@ avro_encode_as(const AvroType *type, const Jv *value, Bytes *out)
 
 /* Under a schema that is only bytes, Confluent's serializers write them without their length. */
 void
-avro_encode(const Schema *schema, const char *message_name, const Jv *value, Bytes *out)
+avro_encode(const Schema *schema, const MessageOptions *options, const Jv *value, Bytes *out)
 {
 	size_t start = out->length;
 
-	encode_root((Encoder){.out = out, .raises = true}, schema, value);
+	encode_root((Encoder){.out = out, .raises = true, .options = message_options(options)}, schema,
+				value);
 	if (avro_root(schema)->kind != AV_BYTES)
 		return;
 

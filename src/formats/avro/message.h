@@ -31,6 +31,8 @@ typedef struct AvroInput
 	const char *end;
 	int64_t values_left;
 	int depth;
+	MessageOptions options;
+	bool strict; /* a value must be one that its logical type can hold */
 } AvroInput;
 
 /*
@@ -42,6 +44,10 @@ extern const char *avro_bytes_from_default(const Jv *value, AvroRaw *raw);
 extern const char *avro_integer_from_json(const AvroType *type, const Jv *value, AvroRaw *raw);
 extern const char *avro_logical_from_json(const AvroType *type, const Jv *value, AvroRaw *raw);
 extern Jv *avro_bytes_to_json(AvroRaw raw);
+extern Jv *avro_bytes_to_characters(AvroRaw raw);
+
+/* Why a value as it is on the wire is not one of the type's logical type, or NULL. */
+extern const char *avro_logical_problem(const AvroType *type, AvroRaw raw);
 extern Jv *avro_logical_to_json(const AvroType *type, AvroRaw raw, const char **problem);
 
 /* decimal.c: between a number and its unscaled value in big-endian two's complement. */
@@ -50,9 +56,9 @@ extern Jv *avro_decimal_to_json(const AvroType *type, AvroRaw raw, const char **
 
 /* encode.c */
 extern void avro_put_long(Bytes *out, int64_t value);
-extern bool avro_validate(const Schema *schema, const char *message_name, const Jv *value,
+extern bool avro_validate(const Schema *schema, const MessageOptions *options, const Jv *value,
 						  Findings *violations);
-extern void avro_encode(const Schema *schema, const char *message_name, const Jv *value,
+extern void avro_encode(const Schema *schema, const MessageOptions *options, const Jv *value,
 						Bytes *out);
 
 /*
@@ -71,7 +77,9 @@ extern Jv *avro_take_value(AvroInput *input, const AvroType *type);
 extern Jv *avro_take_resolved(AvroInput *input, const AvroType *writer, const AvroType *reader);
 extern void avro_refuse_input(const AvroInput *input, FaultKind kind, const AvroPath *path,
 							  const char *problem) __attribute__((noreturn));
-extern Jv *avro_decode(const Schema *writer, const Schema *reader, const char *data, size_t length);
+extern Jv *avro_decode(const Schema *writer, const Schema *reader, const MessageOptions *options,
+					   const char *data, size_t length);
+extern void avro_check_payload(const Schema *writer, const char *data, size_t length);
 
 /* value_type.c */
 extern const struct ValueType *avro_value_type(const Schema *schema, const char *message_name);

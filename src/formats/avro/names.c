@@ -27,6 +27,8 @@ avro_string_member(const Jv *json, const char *key)
 static bool
 is_identifier(const Parser *parser, const char *text, size_t length)
 {
+	if (parser->any_names)
+		return memchr(text, '\0', length) == NULL;
 	for (size_t i = 0; i < length; i++)
 	{
 		unsigned char c = text[i];

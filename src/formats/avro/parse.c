@@ -454,8 +454,10 @@ const Schema *
 avro_parse(const SchemaSource *source)
 {
 	AvroSchema *schema = host_alloc(sizeof(AvroSchema));
-	Parser parser = {
-		.schema = schema, .strict = source->strict, .budget = {PARSE_STEPS, "parsing the schema"}};
+	Parser parser = {.schema = schema,
+					 .strict = source->strict,
+					 .any_names = source->any_names,
+					 .budget = {PARSE_STEPS, "parsing the schema"}};
 
 	schema->base.format = &avro_format;
 	for (int i = 0; i < source->ndependencies; i++)

@@ -27,6 +27,7 @@ typedef struct Parser
 {
 	AvroSchema *schema;
 	bool strict;
+	bool any_names;
 	Place place;
 	Pending *pending;
 	int npending;

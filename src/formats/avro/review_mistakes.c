@@ -81,12 +81,35 @@ review_misplaced_logical(AvroReview *review, const AvroField *field, const AvroP
 					  avro_kind_names[logical->kind], logical->name));
 }
 
+static const AvroType *
+first_non_null(const AvroType *type)
+{
+	if (type->kind != AV_UNION || type->count == 0)
+		return type;
+	return type->branches[type->count > 1 && type->branches[0]->kind == AV_NULL];
+}
+
+/* Why a default that suits the underlying type is no value of the logical one, or NULL. */
+static const char *
+logical_problem(AvroReview *review, const AvroType *type, const Jv *value)
+{
+	AvroRaw raw = {0};
+
+	if (type->logical == NULL || !avro_encode_default(type, value, NULL, &review->budget))
+		return NULL;
+	if (value->kind != JV_STRING)
+		avro_integer_from_json(type, value, &raw);
+	else if (type->kind == AV_STRING)
+		raw = (AvroRaw){.data = value->text, .length = value->length};
+	else
+		avro_bytes_from_default(value, &raw);
+	return avro_logical_problem(type, raw);
+}
+
 /* Whether the default of a decimal is a number in text, which a reader takes for its bytes. */
 static bool
 is_decimal_in_text(const AvroType *type, const Jv *value)
 {
-	if (type->kind == AV_UNION && type->count > 0)
-		type = type->branches[type->count > 1 && type->branches[0]->kind == AV_NULL];
 	return avro_is_decimal(type) && value->kind == JV_STRING &&
 		   strspn(value->text, "-.0123456789") == value->length;
 }
@@ -99,7 +122,11 @@ review_default(AvroReview *review, const AvroField *field, const AvroPath *at)
 
 	if (value == NULL)
 		return;
-	if (is_decimal_in_text(type, value))
+
+	const AvroType *meant = first_non_null(type);
+	const char *problem = logical_problem(review, meant, value);
+
+	if (is_decimal_in_text(meant, value))
 		avro_warn(review, "unusable_default", at,
 				  string_printf("has a default, %s, that readers take for the bytes of a decimal "
 								"and not for its digits, so they fail or see another amount.",
@@ -113,6 +140,13 @@ review_default(AvroReview *review, const AvroField *field, const AvroPath *at)
 								avro_shown(value), avro_type_phrase(type)),
 				  "Use one of an enum's symbols, and for bytes or a fixed exactly one character up "
 				  "to \\u00FF per byte.");
+	else if (problem != NULL)
+		avro_warn(review, "unusable_default", at,
+				  string_printf("has a default, %s, that its logical type %s cannot hold: it %s.",
+								avro_shown(value), meant->logical->name, problem),
+				  avro_is_decimal(meant)
+					  ? "Write one character per byte, and not base64: zero is \"\\u0000\"."
+					  : "Give a valid value, or make the field nullable with the default null.");
 	else if (type->kind == AV_UNION &&
 			 !avro_encode_default(type->branches[0], value, NULL, &review->budget))
 		avro_warn(review, "default_not_first_branch", at,

@@ -72,6 +72,22 @@ avro_bytes_from_default(const Jv *value, AvroRaw *raw)
 	return NULL;
 }
 
+Jv *
+avro_bytes_to_characters(AvroRaw raw)
+{
+	Bytes text = {0};
+
+	for (size_t i = 0; i < raw.length; i++)
+	{
+		unsigned char byte = raw.data[i];
+
+		if (byte >= 0x80)
+			bytes_append_char(&text, (char) (0xC0 | byte >> 6));
+		bytes_append_char(&text, (char) (byte < 0x80 ? byte : 0x80 | (byte & 0x3F)));
+	}
+	return jv_string_of_length(bytes_text(&text), text.length);
+}
+
 /* 5.0 is an integer, since a numeric column writes it so. */
 static bool
 read_integer(const Jv *value, int64_t *result)
@@ -105,6 +121,16 @@ units_per_second(const AvroLogical *logical)
 	return units;
 }
 
+/* The end of the day counts, since PostgreSQL's time can be 24:00:00. */
+static const char *
+time_problem(const AvroLogical *logical, int64_t count)
+{
+	if (logical->meaning != MEANING_TIME ||
+		(count >= 0 && count <= SECONDS_PER_DAY * units_per_second(logical)))
+		return NULL;
+	return "must be a time within one day";
+}
+
 static const char *
 temporal_from_json(const AvroType *type, const Jv *value, AvroRaw *raw)
 {
@@ -113,7 +139,11 @@ temporal_from_json(const AvroType *type, const Jv *value, AvroRaw *raw)
 	Moment moment;
 
 	if (value->kind == JV_INTEGER || value->kind == JV_NUMBER)
-		return avro_integer_from_json(type, value, raw);
+	{
+		const char *problem = avro_integer_from_json(type, value, raw);
+
+		return problem != NULL ? problem : time_problem(logical, raw->integer);
+	}
 	if (value->kind != JV_STRING ||
 		!iso_parse(value->text, value->length, temporal[logical->meaning].form, &moment))
 		return temporal[logical->meaning].problem;
@@ -258,4 +288,21 @@ avro_logical_to_json(const AvroType *type, AvroRaw raw, const char **problem)
 		default:
 			return temporal_to_json(type->logical, raw.integer);
 	}
+}
+
+const char *
+avro_logical_problem(const AvroType *type, AvroRaw raw)
+{
+	const char *problem = NULL;
+
+	if (type->logical == NULL)
+		return NULL;
+	if (type->kind == AV_INT || type->kind == AV_LONG)
+		return time_problem(type->logical, raw.integer);
+
+	const Jv *value = type->kind == AV_STRING
+						  ? &(Jv){.kind = JV_STRING, .text = raw.data, .length = raw.length}
+						  : avro_logical_to_json(type, raw, &problem);
+
+	return value == NULL ? "must hold a decimal" : avro_logical_from_json(type, value, &raw);
 }

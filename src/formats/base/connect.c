@@ -157,6 +157,8 @@ respell_members(const ValueType *type, const Jv *value, Respelling spell)
 	Map types = {0};
 
 	for (int i = 0; i < type->count; i++)
+		map_put_text(&types, type->fields[i].name, type->fields[i].type);
+	for (int i = 0; i < type->count; i++)
 		map_put(&types, type->fields[i].key, type->fields[i].key_length, type->fields[i].type);
 	for (const JvMember *member = value->members; member < value->members + value->count; member++)
 	{

@@ -42,6 +42,7 @@ typedef struct SchemaSource
 	const Dependency *dependencies; /* each name once, and after those that it needs */
 	int ndependencies;
 	bool strict;		  /* false for lookups, imports and what is already stored */
+	bool any_names;		  /* as in an Avro container file, whose readers check none */
 	bool validate_fields; /* the config field validateFields */
 } SchemaSource;
 
@@ -121,6 +122,22 @@ typedef struct SchemaHistory
 /* For schemas that are all parsed already. */
 extern SchemaHistory schema_history_of(const Schema *const *newest_first, int count);
 
+/* How a value stands for a message.  Where one is taken, NULL is the same as {0}. */
+typedef struct MessageOptions
+{
+	const char *message_name; /* picks the Protobuf message to write; NULL is the first */
+	bool wrapped_unions;	  /* an Avro union's value names its branch, as in {"long": 5} */
+	bool avro_json;			  /* the same, and all else is spelled as in Avro's own JSON encoding */
+	bool proto_names;	  /* Protobuf fields are read under their names, and not their JSON names */
+	bool asserts_formats; /* JSON Schema's "format" is a rule */
+} MessageOptions;
+
+static inline MessageOptions
+message_options(const MessageOptions *given)
+{
+	return given != NULL ? *given : (MessageOptions){0};
+}
+
 struct Format
 {
 	const char *name; /* Confluent's schemaType */
@@ -170,18 +187,22 @@ struct Format
 	/*
 	 * Whether "encode" would take the value.  Adds an error per violation, with
 	 * a path such as lines[2].sku, or stops at the first if "violations" is NULL.
-	 * "message_name" picks a Protobuf message, and NULL is the first.
 	 */
-	bool (*validate)(const Schema *schema, const char *message_name, const Jv *value,
+	bool (*validate)(const Schema *schema, const MessageOptions *options, const Jv *value,
 					 Findings *violations);
 
 	/* Append what follows the id in the wire format.  Raises FAULT_INVALID_PAYLOAD. */
-	void (*encode)(const Schema *schema, const char *message_name, const Jv *value, Bytes *out);
+	void (*encode)(const Schema *schema, const MessageOptions *options, const Jv *value,
+				   Bytes *out);
 
-	/* The reverse, as "reader" would see it if that is not NULL. */
-	Jv *(*decode)(const Schema *writer, const Schema *reader, const char *data, size_t length);
+	/*
+	 * The reverse, as "reader" would see it if that is not NULL.  It passes over what
+	 * stock deserializers do, such as unknown fields and bytes after the value.
+	 */
+	Jv *(*decode)(const Schema *writer, const Schema *reader, const MessageOptions *options,
+				  const char *data, size_t length);
 
-	/* Raises what "decode" would with no reader.  NULL where that costs no more. */
+	/* Raises unless every byte is as the schema says.  NULL if the payload is JSON. */
 	void (*check_payload)(const Schema *writer, const char *data, size_t length);
 
 	/* Whether a payload is the value's JSON text, which "decode" does not hold to its writer. */

@@ -29,6 +29,7 @@ typedef struct Loader
 	bool strict;
 	Map nodes;	  /* keyed by the pair (json, NULL) */
 	Map patterns; /* by text */
+	JsSchema *schema;
 	PendingReference *pending;
 	int npending;
 	JsResource **entered;
@@ -164,6 +165,8 @@ load_pattern(const Site *site, JsKeywordId keyword, const char *text, size_t len
 							 pattern->problem));
 	budget_spend(&loader->budget, (int64_t) pattern->size);
 	map_put(&loader->patterns, text, length, pattern);
+	if (pattern->code == NULL)
+		*ARRAY_PUSH(loader->schema->unmatchable, loader->schema->nunmatchable) = pattern;
 	return pattern;
 }
 
@@ -519,6 +522,7 @@ js_parse(const SchemaSource *source)
 	js_catalog_fill(&loader.catalog, source);
 
 	schema->base.format = &jsonschema_format;
+	loader.schema = schema;
 	schema->json = loader.catalog.root->json;
 	schema->draft = loader.catalog.root->draft;
 	schema->root = load_node(&loader, loader.catalog.root, schema->json, NULL);

@@ -47,22 +47,26 @@ root_of(const Schema *schema)
 }
 
 bool
-js_validate(const Schema *schema, const char *message_name, const Jv *value, Findings *violations)
+js_validate(const Schema *schema, const MessageOptions *options, const Jv *value,
+			Findings *violations)
 {
 	JsValidator validator = validator_for(value);
+
+	validator.asserts_formats = message_options(options).asserts_formats;
+
 	bool valid = js_fits(&validator, root_of(schema), value, violations);
 
-	(void) message_name;
 	js_matcher_release(&validator.matcher);
 	return valid;
 }
 
 static void
-require_valid(const Schema *schema, const Jv *value, const char *problem)
+require_valid(const Schema *schema, const MessageOptions *options, const Jv *value,
+			  const char *problem)
 {
 	Findings violations = {0};
 
-	if (js_validate(schema, NULL, value, &violations))
+	if (js_validate(schema, options, value, &violations))
 		return;
 
 	const Finding *first = &violations.items[0];
@@ -72,10 +76,9 @@ require_valid(const Schema *schema, const Jv *value, const char *problem)
 }
 
 void
-js_encode(const Schema *schema, const char *message_name, const Jv *value, Bytes *out)
+js_encode(const Schema *schema, const MessageOptions *options, const Jv *value, Bytes *out)
 {
-	(void) message_name;
-	require_valid(schema, value, "the value does not fit the schema");
+	require_valid(schema, options, value, "the value does not fit the schema");
 	jv_write(out, value);
 }
 
@@ -157,9 +160,11 @@ fill_defaults(JsValidator *validator, JsNodes nodes, Jv *value)
 }
 
 Jv *
-js_decode(const Schema *writer, const Schema *reader, const char *data, size_t length)
+js_decode(const Schema *writer, const Schema *reader, const MessageOptions *options,
+		  const char *data, size_t length)
 {
-	Jv *value = jv_parse(data, length, (JvSyntax){.fault = FAULT_INVALID_PAYLOAD});
+	Jv *value =
+		jv_parse(data, length, (JvSyntax){.fault = FAULT_INVALID_PAYLOAD, .non_finite = true});
 
 	/* JSON can be read without the schema that it was written with. */
 	(void) writer;
@@ -175,6 +180,6 @@ js_decode(const Schema *writer, const Schema *reader, const char *data, size_t l
 	/* Defaults can themselves break a rule, such as maxProperties, that the message keeps. */
 	if (!js_validate(reader, NULL, filled, NULL) && js_validate(reader, NULL, value, NULL))
 		return value;
-	require_valid(reader, filled, "the message does not fit the reader's schema");
+	require_valid(reader, options, filled, "the message does not fit the reader's schema");
 	return filled;
 }

@@ -17,8 +17,8 @@
 #define MAX_WARNINGS 25
 
 const char *const js_review_rules[] = {
-	"hidden_narrowing",	 "newly_required",	 "format_added", "refused_though_safe",
-	"review_incomplete", "own_file_assumed", NULL,
+	"hidden_narrowing",	 "newly_required",	 "format_added",		"refused_though_safe",
+	"review_incomplete", "own_file_assumed", "unmatchable_pattern", NULL,
 };
 
 static void
@@ -132,12 +132,40 @@ warn_of_assumed_name(const char *name, const char *former, Findings *findings)
 			"\"$id\".");
 }
 
+/* "former" may be NULL. */
+static void
+warn_of_patterns(const JsSchema *schema, const JsSchema *former, Findings *findings)
+{
+	Map known = {0};
+	int given = 0;
+
+	for (int i = 0; former != NULL && i < former->nunmatchable; i++)
+		map_put(&known, former->unmatchable[i]->text, former->unmatchable[i]->length, former);
+	for (int i = 0; i < schema->nunmatchable && given < MAX_WARNINGS; i++)
+	{
+		const JsPattern *pattern = schema->unmatchable[i];
+
+		if (map_get(&known, pattern->text, pattern->length) != NULL)
+			continue;
+		given++;
+		findings_add(
+			findings, SEVERITY_WARNING, "unmatchable_pattern", "",
+			string_printf(
+				"The registry cannot match the pattern %s (%s), so validating a value that meets it is an error.",
+				js_quote(pattern->text, pattern->length), pattern->problem),
+			"Write it more simply. For a bound on the length, use \"maxLength\".");
+	}
+}
+
 void
 js_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 {
 	warn_of_assumed_name(assumed_name(proposed),
 						 history.count > 0 ? assumed_name(history.at(history.arg, 0)) : NULL,
 						 findings);
+	warn_of_patterns((const JsSchema *) proposed,
+					 history.count > 0 ? (const JsSchema *) history.at(history.arg, 0) : NULL,
+					 findings);
 	if (history.count == 0)
 		return;
 

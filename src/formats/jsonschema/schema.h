@@ -172,6 +172,8 @@ typedef struct JsSchema
 	const Jv *json; /* with its numbers respelled */
 	const JsNode *root;
 	JsDraft draft;
+	const JsPattern **unmatchable; /* patterns that PCRE2 could not compile */
+	int nunmatchable;
 	int64_t nnodes;
 } JsSchema;
 
@@ -222,9 +224,11 @@ extern const char *js_edit_tags(const Schema *schema, const TaggedEntities *add,
 extern const struct ValueType *js_value_type_of(const Schema *schema, const char *message_name);
 
 /* message.c */
-extern bool js_validate(const Schema *schema, const char *message_name, const Jv *value,
+extern bool js_validate(const Schema *schema, const MessageOptions *options, const Jv *value,
 						Findings *violations);
-extern void js_encode(const Schema *schema, const char *message_name, const Jv *value, Bytes *out);
-extern Jv *js_decode(const Schema *writer, const Schema *reader, const char *data, size_t length);
+extern void js_encode(const Schema *schema, const MessageOptions *options, const Jv *value,
+					  Bytes *out);
+extern Jv *js_decode(const Schema *writer, const Schema *reader, const MessageOptions *options,
+					 const char *data, size_t length);
 
 #endif

@@ -22,6 +22,7 @@ typedef struct JsValidator
 	Findings *violations; /* NULL to stop at the first */
 	const JsScope *scope;
 	int depth;
+	bool asserts_formats;
 	const Jv *wildcard; /* a value that fits every schema but false, or NULL */
 } JsValidator;
 

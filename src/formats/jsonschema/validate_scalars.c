@@ -2,13 +2,14 @@
  * validate_scalars.c
  *	  The keywords that judge a value without a subschema.
  *
- * "format" is an annotation, as the specification makes it by default.
+ * "format" is an annotation, as the specification makes it by default, unless it is asked for.
  */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "formats/jsonschema/string_formats.h"
 #include "formats/jsonschema/validate.h"
 
 /* Enough for any message, since the values in one are cut short. */
@@ -75,6 +76,12 @@ check_string(JsValidator *validator, const JsStringRules *rules, const Jv *value
 		REQUIRE(validator, valid,
 				js_check_range(validator, rules->length, characters, path, "length", "characters"));
 	}
+	if (validator->asserts_formats && rules->format != NULL &&
+		!js_has_format(rules->format, value, &validator->budget))
+		REQUIRE(validator, valid,
+				VIOLATION(validator, path, "format",
+						  "The string %s does not have the format \"%s\".", js_value_excerpt(value),
+						  rules->format));
 	if (rules->pattern != NULL && !js_pattern_matches(rules->pattern, value->text, value->length,
 													  &validator->matcher, &validator->budget))
 		return VIOLATION(validator, path, "pattern", "The string %s does not match the pattern %s.",

@@ -7,6 +7,7 @@
  */
 #include <string.h>
 
+#include "formats/protobuf/features.h"
 #include "formats/protobuf/link.h"
 #include "formats/protobuf/literal.h"
 #include "formats/protobuf/option_wire.h"
@@ -88,15 +89,15 @@ generated_name(const char *lower_enum_name, const char *constant_name)
 }
 
 static void
-check_proto3_enum(const Enum *enumeration)
+check_open_enum(const Enum *enumeration)
 {
 	const char *prefix = proto_lower_case(proto_camel_case(enumeration->name, false));
 	Map seen = {0};
 
 	if (enumeration->constants[0].number != 0)
 		proto_invalid(&enumeration->constants[0].place,
-					  "the first constant of enum \"%s\" must be zero in proto3",
-					  enumeration->name);
+					  "the first constant of enum \"%s\" must be zero %s", enumeration->name,
+					  enumeration->place.file->proto3 ? "in proto3" : "unless it is CLOSED");
 	for (int i = 0; i < enumeration->nconstants; i++)
 	{
 		const Constant *constant = &enumeration->constants[i];
@@ -134,8 +135,8 @@ check_enum(const Enum *enumeration)
 	if (allow_alias && enumeration->by_number.count == (size_t) enumeration->nconstants)
 		proto_invalid(&enumeration->place, "enum \"%s\" sets allow_alias but has no aliases",
 					  enumeration->name);
-	if (enumeration->place.file->proto3)
-		check_proto3_enum(enumeration);
+	if (enumeration->is_open)
+		check_open_enum(enumeration);
 }
 
 /* Numbers for names, and True or t, are taken only inside an aggregate. */
@@ -194,15 +195,15 @@ check_field(const Field *field)
 					  "field \"%s\" has number %d, but %d to %d are reserved for Protobuf itself",
 					  field->name, field->number, FIRST_IMPLEMENTATION_NUMBER,
 					  LAST_IMPLEMENTATION_NUMBER);
-	if (field->type == TYPE_GROUP && proto3)
+	if (proto_is_group(field) && proto3)
 		proto_invalid(&field->place, "group \"%s\" is not allowed in proto3", field->message->name);
-	if (field->type == TYPE_GROUP &&
-		(field->message->name[0] < 'A' || field->message->name[0] > 'Z'))
+	if (proto_is_group(field) && (field->message->name[0] < 'A' || field->message->name[0] > 'Z'))
 		proto_invalid(&field->place, "group \"%s\" must start with a capital",
 					  field->message->name);
 	if (proto3 && field->extend == NULL && field->enumeration != NULL &&
-		!field->enumeration->place.file->proto3)
-		proto_invalid(&field->place, "proto2 enum \"%s\" cannot be used in a proto3 message",
+		!field->enumeration->is_open)
+		proto_invalid(&field->place, "%s enum \"%s\" cannot be used in a proto3 message",
+					  field->enumeration->place.file->edition == NO_EDITION ? "proto2" : "closed",
 					  field->enumeration->full_name);
 	if (field->parent->is_map_entry && field->enumeration != NULL &&
 		field->enumeration->nconstants > 0 && field->enumeration->constants[0].number != 0)
@@ -300,7 +301,7 @@ check_message(const Message *message, Map *extension_ranges)
 	for (int i = 0; i < message->fields.count; i++)
 		check_field(message->fields.items[i]);
 	check_numbers(message);
-	if (message->place.file->proto3)
+	if (proto_needs_unique_json_names(message))
 		check_json_names(message);
 	if (message->parent != NULL && proto_option_is_true(&message->options, "map_entry") &&
 		(!message->is_map_entry || message->other_use != NULL))
@@ -356,6 +357,7 @@ proto_check(const ProtoSchema *schema)
 		proto_invalid(&file->second_package, "the package is stated twice");
 	if (strchr(file->package, '-') != NULL)
 		proto_invalid(&file->top.place, "package \"%s\" holds a hyphen", file->package);
+	proto_check_features(schema);
 	for (int i = 0; i < schema->messages.count; i++)
 		if (schema->messages.items[i]->place.file == file)
 			check_message(schema->messages.items[i], &extension_ranges);

@@ -200,6 +200,13 @@ compare_named_types(Comparison *cmp, const Field *field, const Field *reader, co
 							 cmp->writer));
 }
 
+static const char *
+kind_text(const Field *field)
+{
+	return string_printf("%s%s", field->type == TYPE_GROUP ? "delimited " : "",
+						 proto_type_text(field));
+}
+
 /*
  * "reader" and "writer" are the fields themselves, or their maps' keys or values.
  */
@@ -212,14 +219,13 @@ compare_types(Comparison *cmp, const Field *field, const Field *written, const F
 
 	if (proto_is_map(reader) != proto_is_map(writer) ||
 		(read_as == TYPE_MESSAGE) != (written_as == TYPE_MESSAGE))
-		report_field_change(cmp, FIELD_KIND_CHANGED, field, proto_type_text(field),
-							proto_type_text(written));
+		report_field_change(cmp, FIELD_KIND_CHANGED, field, kind_text(field), kind_text(written));
 	else if (proto_is_map(reader))
 	{
 		compare_types(cmp, field, written, proto_map_key(reader), proto_map_key(writer));
 		compare_types(cmp, field, written, proto_map_value(reader), proto_map_value(writer));
 	}
-	else if (read_as == TYPE_MESSAGE)
+	else if (read_as == TYPE_MESSAGE || (read_as == TYPE_GROUP && written_as == TYPE_GROUP))
 		compare_named_types(cmp, field, reader, writer, written);
 	else if (read_as != written_as)
 		report_field_change(cmp, FIELD_SCALAR_KIND_CHANGED, field, proto_type_text(field),
@@ -238,7 +244,7 @@ seen_field(const Message *message, int number)
 {
 	const Field *field = proto_field_numbered(message, number);
 
-	return field != NULL && field->extend == NULL && field->type != TYPE_GROUP ? field : NULL;
+	return field != NULL && field->extend == NULL && !proto_is_group(field) ? field : NULL;
 }
 
 static void

@@ -108,7 +108,7 @@ encode_payload(Search *search, const Message *type, const Jv *value)
 	uint64_t count;
 	uint64_t index;
 
-	proto_encode(&search->writer->base, type->full_name, value, &framed);
+	proto_encode(&search->writer->base, &(MessageOptions){type->full_name}, value, &framed);
 
 	const char *at = framed.data;
 	const char *end = at + framed.length;
@@ -138,7 +138,8 @@ confirm(Search *search, const Spot *spot, Bytes message, Counterexample example)
 
 	example.value = proto_read_written(search->writer, spot->writer, message, search->budget).value;
 	if (example.value == NULL ||
-		!proto_validate(&search->writer->base, spot->writer->full_name, example.value, NULL))
+		!proto_validate(&search->writer->base, &(MessageOptions){spot->writer->full_name},
+						example.value, NULL))
 		return;
 	example.payload = encode_payload(search, spot->writer, example.value);
 
@@ -330,7 +331,7 @@ try_constants(Search *search, const Spot *spot, const Field *source, const Field
 
 		budget_spend(search->budget, 4);
 		if (read != NULL && constants_agree(written, read, number) &&
-			(read->place.file->proto3 || proto_constant_numbered(read, number) != NULL))
+			(read->is_open || proto_constant_numbered(read, number) != NULL))
 			continue;
 		all_agree = false;
 		if (try_scalar(search, spot, source, field, (Scalar){.integer = (int64_t) number}))

@@ -2,9 +2,9 @@
  * decode.c
  *	  From a message's bytes to JSON.
  *
- * The writer's schema must account for every byte.  A reader's schema skips the
- * fields that it does not know, as a consumer does, but a value that it would cut
- * short is an error.  A field that cannot tell zero from absent is always given.
+ * Fields that a schema does not know are skipped, as a consumer does, unless the
+ * message is being validated.  A value that a reader would cut short is an error.
+ *  A field that cannot tell zero from absent is always given.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -28,7 +28,9 @@ typedef struct Decoder
 	const ProtoSchema *writer; /* NULL unless "schema" is a reader's */
 	Budget budget;
 	bool as_library; /* see proto_read_fields */
-	bool checking;	 /* nobody wants the value, so absent fields are not filled in */
+	bool tolerant;	 /* of what the writer's schema does not account for */
+	bool proto_names;
+	bool checking; /* nobody wants the value, so absent fields are not filled in */
 } Decoder;
 
 /* The member of a oneof that was written last, and where it last took over. */
@@ -90,8 +92,7 @@ check_integer(const Decoder *dec, const Field *field, Scalar *scalar, const Step
 	if (traits->min < 0 && value < 0 ? value < traits->min : scalar->integer > traits->max)
 		refuse(at, string_printf("holds %" PRId64 ", which does not fit %s", value,
 								 proto_type_text(field)));
-	if (field->type == TYPE_ENUM && dec->writer == NULL &&
-		!field->enumeration->place.file->proto3 &&
+	if (field->type == TYPE_ENUM && dec->writer == NULL && !field->enumeration->is_open &&
 		proto_constant_numbered(field->enumeration, (int) value) == NULL)
 		refuse(at, string_printf("holds %" PRId64 ", which is no constant of enum %s", value,
 								 field->enumeration->full_name));
@@ -115,18 +116,19 @@ cut_short(const Field *field, Record record)
 }
 
 /*
- * A library puts a number that a proto2 enum lacks among the unknown fields.
+ * A library puts a number that a closed enum lacks among the unknown fields.
  */
 static bool
 is_set_aside(const Decoder *dec, const Field *field, const Record *record)
 {
-	return dec->as_library && field->enumeration != NULL && record->wire == WIRE_VARINT &&
-		   !field->enumeration->place.file->proto3 &&
+	return (dec->as_library || (dec->tolerant && dec->writer == NULL)) &&
+		   field->enumeration != NULL && record->wire == WIRE_VARINT &&
+		   !field->enumeration->is_open &&
 		   proto_constant_numbered(field->enumeration, (int32_t) record->value) == NULL;
 }
 
 /*
- * Libraries do not check a proto2 string, and give it with replacement characters.
+ * Libraries give a string that they do not check with replacement characters.
  */
 static Scalar
 mended_text(Scalar scalar)
@@ -157,7 +159,7 @@ decode_value(Decoder *dec, const Field *field, const Record *record, const Step 
 	Record kept = dec->as_library ? cut_short(field, *record) : *record;
 	Scalar scalar = wire_scalar(field->type, &kept);
 
-	if (dec->as_library && field->type == TYPE_STRING && !field->place.file->proto3)
+	if (dec->as_library && field->type == TYPE_STRING && !field->checks_utf8)
 		scalar = mended_text(scalar);
 	if (proto_types[field->type].max != 0)
 		check_integer(dec, field, &scalar, at);
@@ -173,7 +175,7 @@ zero_value(Decoder *dec, const Field *field, const Step *at)
 
 	if (field->repeated)
 		return proto_is_map(field) ? jv_object() : jv_array();
-	if (field->enumeration != NULL && !field->enumeration->place.file->proto3 &&
+	if (field->enumeration != NULL && !field->enumeration->is_open &&
 		field->enumeration->nconstants > 0)
 		zero.value = (int64_t) field->enumeration->constants[0].number;
 	return decode_value(dec, field, &zero, at);
@@ -228,6 +230,8 @@ split_known(Decoder *dec, const Message *type, Record whole, const Step *at)
 			(record->wire == proto_types[field->type].wire ||
 			 (record->wire == WIRE_LENGTH && field->repeated && proto_is_packable(field->type))))
 			records.items[kept++] = *record;
+		else if (field == NULL && dec->tolerant)
+			continue;
 		else if (dec->writer == NULL && field == NULL)
 			refuse(at, string_printf("holds field number %d, which is not in message %s",
 									 record->number, type->full_name));
@@ -408,7 +412,10 @@ decode_fields(Decoder *dec, const Message *type, Record whole, const Step *at)
 
 		Jv *value = decode_field(dec, field, run, type->well_known == KNOWN_NONE ? &step : at);
 
-		if (value != NULL)
+		if (value != NULL && dec->proto_names && type->well_known == KNOWN_NONE &&
+			map_get_text(&type->by_key, field->name) == field)
+			jv_set(object, field->name, value);
+		else if (value != NULL)
 			jv_add(object, field->key, field->key_length, value);
 	}
 	release(records);
@@ -541,13 +548,18 @@ proto_check_payload(const Schema *writer, const char *data, size_t length)
 }
 
 Jv *
-proto_decode(const Schema *writer, const Schema *reader, const char *data, size_t length)
+proto_decode(const Schema *writer, const Schema *reader, const MessageOptions *options,
+			 const char *data, size_t length)
 {
 	const char *end = data + length;
 	const Message *type = read_indexes((const ProtoSchema *) writer, &data, end);
 	Record whole = {.data = data, .value = end - data};
-	Jv *value = decode_as(
-		(Decoder){.schema = (const ProtoSchema *) writer, .checking = reader != NULL}, type, whole);
+	bool proto_names = message_options(options).proto_names;
+	Jv *value = decode_as((Decoder){.schema = (const ProtoSchema *) writer,
+									.tolerant = true,
+									.proto_names = proto_names,
+									.checking = reader != NULL},
+						  type, whole);
 
 	if (reader == NULL)
 		return value;
@@ -558,9 +570,10 @@ proto_decode(const Schema *writer, const Schema *reader, const char *data, size_
 	if (as_read == NULL)
 		refuse(NULL, string_printf("is of type %s, which the reader's schema does not declare",
 								   type->full_name));
-	return decode_as(
-		(Decoder){.schema = (const ProtoSchema *) reader, .writer = (const ProtoSchema *) writer},
-		as_read, whole);
+	return decode_as((Decoder){.schema = (const ProtoSchema *) reader,
+							   .writer = (const ProtoSchema *) writer,
+							   .proto_names = proto_names},
+					 as_read, whole);
 }
 
 typedef struct Decoding

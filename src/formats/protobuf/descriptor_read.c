@@ -107,7 +107,19 @@ add_reserved_names(Ranges *ranges, Place place, char **names, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		*ARRAY_PUSH(ranges->items, ranges->count) =
-			(Range){.name = checked_text(&place, names[i]), .place = place};
+			(Range){.name = (place.file->edition != NO_EDITION ? checked_word
+															   : checked_text)(&place, names[i]),
+					.place = place};
+}
+
+static Visibility
+read_visibility(Place place, int32_t number)
+{
+	if (place.file->edition < EDITION_2024)
+		return VISIBILITY_UNSET;
+	if (number < VISIBILITY_UNSET || number > VISIBILITY_EXPORT)
+		proto_invalid(&place, "the descriptor holds an unknown visibility");
+	return (Visibility) number;
 }
 
 static void
@@ -123,7 +135,8 @@ read_enums(Message *parent, Pb__EnumDescriptorProto **protos, size_t count)
 		*ARRAY_PUSH(parent->enums, parent->nenums) = enumeration;
 		*enumeration = (Enum){.name = checked_word(&place, proto->name),
 							  .options = read_options(proto->options),
-							  .place = place};
+							  .place = place,
+							  .visibility = read_visibility(place, proto->visibility)};
 		for (size_t j = 0; j < proto->n_value; j++)
 			*ARRAY_PUSH(enumeration->constants, enumeration->nconstants) =
 				(Constant){checked_word(&place, proto->value[j]->name), proto->value[j]->number,
@@ -184,11 +197,14 @@ read_label(const Field *field, const Pb__FieldDescriptorProto *proto)
 {
 	int label = proto->has_label ? (int) proto->label : LABEL_OPTIONAL;
 	bool proto3 = field->place.file->proto3;
+	bool in_edition = field->place.file->edition != NO_EDITION;
 
-	if (label < LABEL_OPTIONAL || label > LABEL_REPEATED || (proto3 && label == LABEL_REQUIRED) ||
+	if (label < LABEL_OPTIONAL || label > LABEL_REPEATED ||
+		((proto3 || in_edition) && label == LABEL_REQUIRED) ||
 		(field->oneof != NULL && label != LABEL_OPTIONAL))
 		proto_invalid(&field->place, "field \"%s\" has a label that it cannot have", field->name);
-	if (field->oneof != NULL || (proto3 && label == LABEL_OPTIONAL && !proto->proto3_optional))
+	if (field->oneof != NULL ||
+		(label == LABEL_OPTIONAL && (in_edition || (proto3 && !proto->proto3_optional))))
 		return LABEL_NONE;
 	return (Label) label;
 }
@@ -207,7 +223,8 @@ read_field(Message *parent, Oneof *oneof, const Pb__FieldDescriptorProto *proto,
 					 .options = read_options(proto->options),
 					 .place = parent->place};
 	field->label = read_label(field, proto);
-	if (type < TYPE_NAMED || type > TYPE_SINT64)
+	if (type < TYPE_NAMED || type > TYPE_SINT64 ||
+		(type == TYPE_GROUP && parent->place.file->edition != NO_EDITION))
 		proto_invalid(&field->place, "field \"%s\" has unknown type %d", field->name, type);
 	if (proto_types[type].keyword != NULL)
 		field->type = (FieldType) type;
@@ -314,6 +331,7 @@ read_members(Message *message, const Pb__DescriptorProto *proto, int depth)
 
 	proto_check_depth(depth);
 	message->options = read_options(proto->options);
+	message->visibility = read_visibility(message->place, proto->visibility);
 	for (size_t i = 0; i < proto->n_nested_type; i++)
 	{
 		children[i] = (Message){.name = checked_word(&message->place, proto->nested_type[i]->name),
@@ -367,12 +385,16 @@ read_header(ProtoFile *file, const Pb__FileDescriptorProto *proto)
 {
 	Place place = file->top.place;
 
-	if (proto->syntax != NULL && proto->syntax[0] != '\0')
+	if (proto->syntax != NULL && strcmp(proto->syntax, "editions") == 0)
+	{
+		if (proto->edition != EDITION_2023 && proto->edition != EDITION_2024)
+			proto_invalid(&place, "the descriptor's edition is neither 2023 nor 2024");
+		file->edition = (Edition) proto->edition;
+	}
+	else if (proto->syntax != NULL && proto->syntax[0] != '\0')
 	{
 		file->syntax = proto->syntax;
 		file->proto3 = strcmp(proto->syntax, "proto3") == 0;
-		if (strcmp(proto->syntax, "editions") == 0)
-			proto_invalid(&place, EDITIONS_REFUSAL);
 		if (!file->proto3 && strcmp(proto->syntax, "proto2") != 0)
 			proto_invalid(&place, "the descriptor's syntax is neither \"proto2\" nor \"proto3\"");
 	}
@@ -382,7 +404,8 @@ read_header(ProtoFile *file, const Pb__FileDescriptorProto *proto)
 		*ARRAY_PUSH(file->imports.items, file->imports.count) =
 			(Import){checked_text(&place, proto->dependency[i]), IMPORT_PLAIN, place};
 	mark_imports(file, proto->public_dependency, proto->n_public_dependency, IMPORT_PUBLIC);
-	mark_imports(file, proto->weak_dependency, proto->n_weak_dependency, IMPORT_WEAK);
+	if (file->edition < EDITION_2024)
+		mark_imports(file, proto->weak_dependency, proto->n_weak_dependency, IMPORT_WEAK);
 }
 
 /*

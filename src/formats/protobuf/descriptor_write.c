@@ -92,7 +92,10 @@ write_default(Pb__FieldDescriptorProto *proto, const Field *field)
 static void
 write_field(OptionTypes *types, Pb__FieldDescriptorProto *proto, const Field *field)
 {
-	Label label = field->repeated ? LABEL_REPEATED : field->label;
+	/* In an edition only the features say that a field is required or delimited. */
+	bool in_edition = field->place.file->edition != NO_EDITION;
+	Label label = field->repeated ? LABEL_REPEATED : in_edition ? LABEL_NONE : field->label;
+	FieldType type = in_edition && field->message != NULL ? TYPE_MESSAGE : field->type;
 
 	if (field->type == TYPE_NAMED)
 		proto_invalid(&field->place, "unknown type \"%s\"", field->type_name);
@@ -100,7 +103,7 @@ write_field(OptionTypes *types, Pb__FieldDescriptorProto *proto, const Field *fi
 	SET(proto, number, field->number);
 	SET(proto, label,
 		(Pb__FieldDescriptorProto__Label) (label != LABEL_NONE ? label : LABEL_OPTIONAL));
-	SET(proto, type, (Pb__FieldDescriptorProto__Type) field->type);
+	SET(proto, type, (Pb__FieldDescriptorProto__Type) type);
 	if (field->message != NULL)
 		proto->type_name = absolute_name(types, field->message->full_name);
 	if (field->enumeration != NULL)
@@ -121,6 +124,8 @@ static void
 write_enum(OptionTypes *types, Pb__EnumDescriptorProto *proto, const Enum *enumeration)
 {
 	proto->name = TEXT(enumeration->name);
+	if (enumeration->visibility != VISIBILITY_UNSET)
+		SET(proto, visibility, enumeration->visibility);
 	proto->has_options = write_options(types, &enumeration->options, &proto->options);
 	for (int i = 0; i < enumeration->nconstants; i++)
 	{
@@ -223,6 +228,8 @@ write_message(OptionTypes *types, Pb__DescriptorProto *proto, const Message *mes
 
 	host_check();
 	proto->name = TEXT(message->name);
+	if (message->visibility != VISIBILITY_UNSET)
+		SET(proto, visibility, message->visibility);
 	proto->has_options = write_options(types, &message->options, &proto->options);
 	if (message->is_implied && message->is_map_entry)
 		SET(proto, options, binary(map_entry_option, sizeof(map_entry_option)));
@@ -295,6 +302,11 @@ proto_write_descriptor(const ProtoSchema *schema)
 	proto->name = TEXT("default");
 	proto->package = file->package[0] != '\0' ? TEXT(file->package) : NULL;
 	proto->syntax = file->proto3 ? TEXT(file->syntax) : NULL;
+	if (file->edition != NO_EDITION)
+	{
+		proto->syntax = TEXT("editions");
+		SET(proto, edition, file->edition);
+	}
 	proto->n_message_type = top->n_nested_type;
 	proto->message_type = top->nested_type;
 	proto->n_enum_type = top->n_enum_type;

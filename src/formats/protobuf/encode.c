@@ -355,7 +355,7 @@ proto_chosen_message(const ProtoSchema *schema, const char *name)
 }
 
 bool
-proto_validate(const Schema *schema, const char *message_name, const Jv *value,
+proto_validate(const Schema *schema, const MessageOptions *options, const Jv *value,
 			   Findings *violations)
 {
 	Encoder enc = {.schema = (const ProtoSchema *) schema,
@@ -363,7 +363,8 @@ proto_validate(const Schema *schema, const char *message_name, const Jv *value,
 				   .violations = violations,
 				   .budget = {ENCODE_STEPS, "fitting the value to the schema"}};
 
-	encode_message(&enc, proto_chosen_message(enc.schema, message_name), value, NULL);
+	encode_message(&enc, proto_chosen_message(enc.schema, message_options(options).message_name),
+				   value, NULL);
 	return !enc.failed;
 }
 
@@ -383,13 +384,14 @@ write_indexes(Bytes *out, const Message *message, int count)
 }
 
 void
-proto_encode(const Schema *schema, const char *message_name, const Jv *value, Bytes *out)
+proto_encode(const Schema *schema, const MessageOptions *options, const Jv *value, Bytes *out)
 {
 	Encoder enc = {.schema = (const ProtoSchema *) schema,
 				   .out = out,
 				   .raises = true,
 				   .budget = {ENCODE_STEPS, "fitting the value to the schema"}};
-	const Message *message = proto_chosen_message(enc.schema, message_name);
+	const Message *message =
+		proto_chosen_message(enc.schema, message_options(options).message_name);
 
 	/* The first message of the file is abbreviated to a count of none. */
 	if (message->parent->parent == NULL && message->index == 0)

@@ -155,8 +155,8 @@ sample_scalar(Sampler *sampler, const Field *field, const char *name)
 		return (Scalar){
 			.integer = sample_integer(sampler, name, proto_types[field->type].max > UINT32_MAX)};
 
-	/* By convention the first constant of a proto3 enum means "unspecified". */
-	int first = enumeration->place.file->proto3 && enumeration->nconstants > 1;
+	/* By convention the first constant of an open enum means "unspecified". */
+	int first = enumeration->is_open && enumeration->nconstants > 1;
 	int64_t index = first + sample_below(sampler, enumeration->nconstants - first);
 
 	return (Scalar){.integer = (int64_t) enumeration->constants[index].number};

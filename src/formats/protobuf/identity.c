@@ -9,6 +9,7 @@
  */
 #include <string.h>
 
+#include "formats/protobuf/features.h"
 #include "formats/protobuf/literal.h"
 #include "formats/protobuf/print.h"
 
@@ -65,7 +66,9 @@ static Options
 view_options(void *arg, const Options *options)
 {
 	View *view = arg;
-	Options decoded = {.type_name = options->type_name, .scope = options->scope};
+	Options decoded = {.type_name = options->type_name,
+					   .scope = options->scope,
+					   .has_features = options->has_features};
 	Options undefined = {0};
 	Options result = {0};
 	Bytes encoded = {0};
@@ -171,7 +174,8 @@ identifying_options(void *view, const Options *options)
 	Options result = {0};
 
 	for (int i = 0; i < viewed.count; i++)
-		if (is_in_every_build(&viewed.items[i]))
+		if (is_in_every_build(&viewed.items[i]) ||
+			proto_option_sets_features(options, &viewed.items[i]))
 			*ARRAY_PUSH(result.items, result.count) = viewed.items[i];
 	return result;
 }

@@ -135,6 +135,8 @@ declare_options(Linker *linker, Options *options, const char *type_name, const c
 		*ARRAY_PUSH(linker->schema->options, linker->schema->noptions) = options;
 	options->type_name = type_name;
 	options->scope = scope;
+	options->has_features =
+		linker->schema->files[linker->files_declared - 1]->edition != NO_EDITION;
 	if (options->encoded != NULL)
 		*ARRAY_PUSH(linker->encoded, linker->nencoded) = options;
 }

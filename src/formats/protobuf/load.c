@@ -117,7 +117,8 @@ proto_needed_imports(const ProtoSchema *schema)
 		const Import *import = &schema->file->imports.items[i];
 
 		if (map_get_text(&schema->files_by_path, import->path) == NULL ||
-			map_get_text(&seen, import->path) != NULL || !proto_import_is_kept(schema, import))
+			map_get_text(&seen, import->path) != NULL || !proto_import_is_kept(schema, import) ||
+			import->kind == IMPORT_OPTION)
 			continue;
 		map_put_text(&seen, import->path, import);
 		*ARRAY_PUSH(needed.items, needed.count) = *import;

@@ -361,3 +361,9 @@ proto_option_is_true(const Options *options, const char *name)
 
 	return value != NULL && value->kind == LITERAL_WORD && strcmp(value->text, "true") == 0;
 }
+
+bool
+proto_is_group(const Field *field)
+{
+	return field->type == TYPE_GROUP && field->message->is_implied;
+}

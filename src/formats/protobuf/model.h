@@ -13,7 +13,21 @@
 
 #define MAX_FIELD_NUMBER 536870911
 
-#define EDITIONS_REFUSAL "Protobuf editions are not supported: use syntax \"proto2\" or \"proto3\""
+/* Numbered as in descriptor.proto.  A file that has a syntax is of no edition. */
+typedef enum Edition
+{
+	NO_EDITION,
+	EDITION_2023 = 1000,
+	EDITION_2024,
+} Edition;
+
+/* Numbered likewise.  It changes nothing on the wire. */
+typedef enum Visibility
+{
+	VISIBILITY_UNSET,
+	VISIBILITY_LOCAL,
+	VISIBILITY_EXPORT,
+} Visibility;
 
 /* Numbered as in FieldDescriptorProto. */
 typedef enum FieldType
@@ -60,7 +74,7 @@ typedef struct TypeTraits
 
 extern const TypeTraits proto_types[TYPE_SINT64 + 1];
 
-/* As written, and numbered as in FieldDescriptorProto. */
+/* As written, or as an edition's features have it.  Numbered as in FieldDescriptorProto. */
 typedef enum Label
 {
 	LABEL_NONE,
@@ -139,6 +153,7 @@ typedef struct Options
 	const char *type_name; /* linked: as in google.protobuf.FileOptions */
 	const char *scope;	   /* linked: where the search for an extension starts */
 	const Field *field;	   /* linked: the owner, if that is a field */
+	bool has_features;	   /* linked: it is in a file of an edition */
 } Options;
 
 /* One item of a "reserved" or "extensions" statement. */
@@ -187,7 +202,9 @@ typedef struct Enum
 	Ranges reserved;
 	Options options;
 	Place place;
+	Visibility visibility;
 	const char *full_name; /* linked, as are the rest */
+	bool is_open;		   /* a field of it holds any number */
 	Map by_name;
 	Map by_number; /* the first of its aliases */
 } Enum;
@@ -231,6 +248,7 @@ struct Field
 	bool repeated; /* a map too */
 	bool packed;
 	bool has_presence;
+	bool checks_utf8;
 };
 
 struct Message
@@ -250,6 +268,7 @@ struct Message
 	Ranges extension_ranges;
 	Options options;
 	Place place;
+	Visibility visibility;
 	bool is_implied;
 	bool is_map_entry;	   /* linked if declared; its fields are then the key and the value */
 	const char *full_name; /* linked, as are the rest */
@@ -285,6 +304,7 @@ typedef enum ImportKind
 	IMPORT_PLAIN,
 	IMPORT_PUBLIC,
 	IMPORT_WEAK,
+	IMPORT_OPTION,
 } ImportKind;
 
 typedef struct Import
@@ -307,6 +327,7 @@ struct ProtoFile
 	int version;
 	const char *syntax; /* NULL if not stated */
 	bool proto3;
+	Edition edition;
 	bool from_descriptor;
 	const char *package; /* "" if none */
 	Place second_package;
@@ -365,6 +386,9 @@ extern FieldType proto_scalar_named(const char *keyword);
 extern bool proto_is_packable(FieldType type);
 extern bool proto_is_map_key(FieldType type);
 extern bool proto_is_map(const Field *field);
+
+/* Written with the keyword.  A delimited field of an edition has TYPE_GROUP too, but is none. */
+extern bool proto_is_group(const Field *field);
 extern Field *proto_map_key(const Field *field);
 extern Field *proto_map_value(const Field *field);
 extern const char *proto_type_text(const Field *field);

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "formats/protobuf/features.h"
 #include "formats/protobuf/option_wire.h"
 #include "formats/protobuf/wire.h"
 
@@ -139,6 +140,9 @@ encode_field(OptionTypes *types, const Options *options, const Field *field, con
 bool
 proto_encode_option(OptionTypes *types, const Options *options, const Option *option, Bytes *out)
 {
+	if (proto_option_sets_features(options, option))
+		return proto_encode_features(options, option, out);
+
 	size_t before = out->length;
 	Literal value = proto_option_value(option);
 
@@ -307,7 +311,9 @@ proto_decode_options(OptionTypes *types, Options *options)
 		if (field == NULL)
 			field = proto_field_numbered(
 				proto_message_named(standard_schema(types), options->type_name), run.items->number);
-		if (field != NULL)
+		if (run.items->number == proto_features_number(options))
+			proto_decode_features(options, run);
+		else if (field != NULL)
 			*ARRAY_PUSH(settings, count) = (Setting){field, run};
 		i += run.count;
 	}

@@ -1,6 +1,6 @@
 /*
  * parser.c
- *	  The grammar of proto2 and proto3 files.
+ *	  The grammar of .proto files: proto2, proto3 and the editions.
  */
 #include <string.h>
 
@@ -40,6 +40,12 @@ followed_by(const Lexer *lexer, const char *text)
 	return lexer_at(&ahead, text);
 }
 
+static Edition
+edition_at(const Lexer *lexer)
+{
+	return lexer->place.file->edition;
+}
+
 /*
  * The items of "reserved", or of "extensions" if there is a place for its options.
  */
@@ -53,7 +59,10 @@ parse_ranges(Lexer *lexer, Ranges *ranges, int max, Options *options)
 		Range range = {
 			.continues = ranges->count > first, .options = options, .place = lexer->place};
 
-		if (options == NULL && lexer->kind == TOKEN_STRING)
+		if (options == NULL && lexer->kind != TOKEN_NUMBER && !lexer_at(lexer, "-") &&
+			edition_at(lexer) != NO_EDITION)
+			range.name = lexer_word(lexer, "a number or a name without quotes");
+		else if (options == NULL && lexer->kind == TOKEN_STRING)
 			range.name = lexer_text(lexer, "a reserved name");
 		else
 		{
@@ -71,12 +80,13 @@ parse_ranges(Lexer *lexer, Ranges *ranges, int max, Options *options)
 }
 
 static void
-parse_enum(Lexer *lexer, Message *parent)
+parse_enum(Lexer *lexer, Message *parent, Visibility visibility)
 {
 	Enum *enumeration = host_alloc(sizeof(Enum));
 
 	*ARRAY_PUSH(parent->enums, parent->nenums) = enumeration;
 	enumeration->place = lexer->place;
+	enumeration->visibility = visibility;
 	enumeration->name = lexer_word(lexer, "an enum's name");
 	lexer_expect(lexer, "{");
 	while (block_continues(lexer))
@@ -170,12 +180,18 @@ static void
 check_label(const Field *field)
 {
 	bool proto3 = field->place.file->proto3;
+	bool in_edition = field->place.file->edition != NO_EDITION;
 
+	if (in_edition && (field->label == LABEL_OPTIONAL || field->label == LABEL_REQUIRED))
+		proto_invalid(&field->place, "editions have features.field_presence in place of \"%s\"",
+					  proto_labels[field->label]);
+	if (in_edition && field->type == TYPE_GROUP)
+		proto_invalid(&field->place, "editions have features.message_encoding in place of groups");
 	if (field->oneof != NULL && field->label != LABEL_NONE)
 		proto_invalid(&field->place, "field \"%s\" is in a oneof and takes no label", field->name);
 	if (proto3 && field->label == LABEL_REQUIRED)
 		proto_invalid(&field->place, "field \"%s\" cannot be required in proto3", field->name);
-	if (!proto3 && field->label == LABEL_NONE && field->oneof == NULL &&
+	if (!proto3 && !in_edition && field->label == LABEL_NONE && field->oneof == NULL &&
 		field->type != TYPE_MESSAGE)
 		proto_invalid(&field->place,
 					  "field \"%s\" needs \"optional\", \"required\" or \"repeated\" in proto2%s",
@@ -254,21 +270,39 @@ parse_extend(Lexer *lexer, Message *parent, int depth)
 		proto_add_field(&extend->fields, parse_field(lexer, parent, NULL, extend, depth));
 }
 
+static Visibility
+parse_visibility(Lexer *lexer)
+{
+	if (edition_at(lexer) < EDITION_2024)
+		return VISIBILITY_UNSET;
+
+	Visibility visibility = lexer_accept(lexer, "export")  ? VISIBILITY_EXPORT
+							: lexer_accept(lexer, "local") ? VISIBILITY_LOCAL
+														   : VISIBILITY_UNSET;
+
+	if (visibility != VISIBILITY_UNSET && !lexer_at(lexer, "message") && !lexer_at(lexer, "enum"))
+		lexer_unexpected(lexer, "\"message\" or \"enum\"");
+	return visibility;
+}
+
 /*
  * What may stand both in a file and in a message.
  */
 static bool
 accept_declaration(Lexer *lexer, Message *parent, int depth)
 {
+	Visibility visibility = parse_visibility(lexer);
+
 	if (lexer_accept(lexer, "message"))
 	{
 		Message *message = new_message(parent, lexer->place, false);
 
+		message->visibility = visibility;
 		message->name = lexer_word(lexer, "a message's name");
 		parse_message_body(lexer, message, depth + 1);
 	}
 	else if (lexer_accept(lexer, "enum"))
-		parse_enum(lexer, parent);
+		parse_enum(lexer, parent, visibility);
 	else if (lexer_accept(lexer, "extend"))
 		parse_extend(lexer, parent, depth);
 	else
@@ -336,7 +370,9 @@ parse_import(Lexer *lexer, Import *import)
 {
 	if (lexer_accept(lexer, "public"))
 		import->kind = IMPORT_PUBLIC;
-	else if (lexer_accept(lexer, "weak"))
+	else if (edition_at(lexer) >= EDITION_2024 && lexer_accept(lexer, "option"))
+		import->kind = IMPORT_OPTION;
+	else if (edition_at(lexer) < EDITION_2024 && lexer_accept(lexer, "weak"))
 		import->kind = IMPORT_WEAK;
 	import->place = lexer->place;
 	import->path = lexer_text(lexer, "an import's path");
@@ -368,6 +404,20 @@ parse_syntax(Lexer *lexer, ProtoFile *file)
 	lexer_expect(lexer, ";");
 }
 
+static void
+parse_edition(Lexer *lexer, ProtoFile *file)
+{
+	lexer_expect(lexer, "=");
+
+	Place place = lexer->place;
+	const char *year = lexer_text(lexer, "\"2023\" or \"2024\" in quotes");
+
+	if (strcmp(year, "2023") != 0 && strcmp(year, "2024") != 0)
+		proto_invalid(&place, "edition \"%s\" is neither \"2023\" nor \"2024\"", year);
+	file->edition = strcmp(year, "2023") == 0 ? EDITION_2023 : EDITION_2024;
+	lexer_expect(lexer, ";");
+}
+
 void
 proto_parse_text(ProtoFile *file, const char *text, size_t length)
 {
@@ -376,11 +426,13 @@ proto_parse_text(ProtoFile *file, const char *text, size_t length)
 
 	if (lexer_accept(lexer, "syntax"))
 		parse_syntax(lexer, file);
+	else if (lexer_accept(lexer, "edition"))
+		parse_edition(lexer, file);
 	while (lexer->kind != TOKEN_END)
 	{
 		host_check();
 		if (lexer_at(lexer, "edition"))
-			proto_invalid(&lexer->place, EDITIONS_REFUSAL);
+			proto_invalid(&lexer->place, "\"edition\" may only be the first statement");
 		if (lexer_at(lexer, "syntax"))
 			proto_invalid(&lexer->place, "\"syntax\" may only be the first statement");
 

@@ -15,7 +15,10 @@ typedef struct Job
 {
 	Printer out;
 	PrintPlan plan;
+	Edition edition;
 } Job;
+
+static const char *const visibilities[] = {"", "local ", "export "};
 
 static void print_message_body(Job *job, const Message *message);
 
@@ -104,7 +107,10 @@ print_range(Job *job, const Range *range, int max)
 {
 	if (range->name != NULL)
 	{
-		print_quoted(&job->out, range->name, strlen(range->name));
+		if (job->edition != NO_EDITION)
+			print_text(&job->out, range->name);
+		else
+			print_quoted(&job->out, range->name, strlen(range->name));
 		return;
 	}
 
@@ -150,12 +156,12 @@ print_ranges(Job *job, const char *keyword, Ranges ranges, int max)
 static void
 print_field_type(Job *job, const Field *field)
 {
-	if (field->type == TYPE_MESSAGE)
+	if (field->message != NULL && !proto_is_group(field))
 		print_type_name(job, field->type_name, field->message->full_name);
 	else if (field->type == TYPE_ENUM)
 		print_type_name(job, field->type_name, field->enumeration->full_name);
 	else
-		print_text(&job->out, field->type == TYPE_GROUP ? "group" : proto_type_text(field));
+		print_text(&job->out, proto_is_group(field) ? "group" : proto_type_text(field));
 }
 
 static bool
@@ -179,16 +185,18 @@ print_field(Job *job, const Field *field)
 	}
 	else
 	{
-		print_text(out, proto_labels[field->label]);
-		print_text(out, field->label != LABEL_NONE ? " " : "");
+		Label label = job->edition != NO_EDITION && !field->repeated ? LABEL_NONE : field->label;
+
+		print_text(out, proto_labels[label]);
+		print_text(out, label != LABEL_NONE ? " " : "");
 		print_field_type(job, field);
 	}
 	print_text(out, " ");
-	print_text(out, field->type == TYPE_GROUP ? field->message->name : field->name);
+	print_text(out, proto_is_group(field) ? field->message->name : field->name);
 	print_text(out, " = ");
 	print_number(job, field->number);
 	print_option_list(out, planned_options(job, &field->options));
-	if (field->type != TYPE_GROUP)
+	if (!proto_is_group(field))
 	{
 		print_line(out, ";");
 		return;
@@ -210,7 +218,7 @@ print_field_section(Job *job, Fields fields, const Oneof *oneof, bool groups)
 		fields = proto_sorted_fields(fields);
 	for (int i = 0; i < fields.count; i++)
 	{
-		if (fields.items[i]->oneof != oneof || (fields.items[i]->type == TYPE_GROUP) != groups)
+		if (fields.items[i]->oneof != oneof || proto_is_group(fields.items[i]) != groups)
 			continue;
 		start_section(job, printed++ == 0);
 		print_field(job, fields.items[i]);
@@ -336,6 +344,7 @@ print_enum(Job *job, const Enum *enumeration)
 	const Constant *constants =
 		job->plan.sorted ? sorted_constants(enumeration) : enumeration->constants;
 
+	print_text(&job->out, visibilities[enumeration->visibility]);
 	open_block(job, "enum ", enumeration->name);
 	start_section(job, enumeration->reserved.count + options.count + enumeration->nconstants);
 	print_ranges(job, "reserved ", enumeration->reserved, INT32_MAX);
@@ -363,6 +372,7 @@ print_types(Job *job, const Message *parent)
 		if (is_printed_as_map(job, message))
 			continue;
 		start_section(job, printed++ == 0);
+		print_text(&job->out, visibilities[message->visibility]);
 		open_block(job, "message ", message->name);
 		print_message_body(job, message);
 		close_block(job);
@@ -445,7 +455,8 @@ compare_imports(const void *a, const void *b)
 static void
 print_imports(Job *job, const ProtoSchema *schema)
 {
-	static const char *const keywords[] = {"import ", "import public ", "import weak "};
+	static const char *const keywords[] = {"import ", "import public ", "import weak ",
+										   "import option "};
 	const Imports *imports = job->plan.imports != NULL ? job->plan.imports : &schema->file->imports;
 	const Import *sorted = proto_sorted(imports->items, imports->count, sizeof(Import),
 										job->plan.sorted ? compare_imports : compare_import_kinds);
@@ -467,8 +478,13 @@ const char *
 proto_print(const ProtoSchema *schema, PrintPlan plan)
 {
 	const ProtoFile *file = schema->file;
-	Job job = {.out.budget = proto_budget(schema->size, "printing the schema"), .plan = plan};
+	Job job = {.out.budget = proto_budget(schema->size, "printing the schema"),
+			   .plan = plan,
+			   .edition = file->edition};
 
+	if (file->edition != NO_EDITION)
+		print_line(&job.out,
+				   file->edition == EDITION_2023 ? "edition = \"2023\";" : "edition = \"2024\";");
 	if (file->syntax != NULL && (file->proto3 || !plan.collapsed))
 		print_line(&job.out, string_printf("syntax = \"%s\";", file->syntax));
 	if (file->package[0] != '\0')

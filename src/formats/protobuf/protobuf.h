@@ -23,13 +23,13 @@ extern const char *proto_edit_tags(const Schema *base, const TaggedEntities *add
 extern const Jv *proto_field_tags(const Field *field);
 extern Literal proto_meta(const Options *options, const char *option_name, const char *member);
 
-extern bool proto_validate(const Schema *schema, const char *message_name, const Jv *value,
+extern bool proto_validate(const Schema *schema, const MessageOptions *options, const Jv *value,
 						   Findings *violations);
-extern void proto_encode(const Schema *schema, const char *message_name, const Jv *value,
+extern void proto_encode(const Schema *schema, const MessageOptions *options, const Jv *value,
 						 Bytes *out);
 extern void proto_check_payload(const Schema *writer, const char *data, size_t length);
-extern Jv *proto_decode(const Schema *writer, const Schema *reader, const char *data,
-						size_t length);
+extern Jv *proto_decode(const Schema *writer, const Schema *reader, const MessageOptions *options,
+						const char *data, size_t length);
 
 extern const struct ValueType *proto_value_type(const Schema *schema, const char *message_name);
 extern const char *proto_message_name(const Schema *schema, const char *data, size_t length);

@@ -29,6 +29,8 @@ const char *const proto_review_rules[] = {
 	[SYNTAX_CHANGED] = "syntax_changed",
 	[JSON_TYPE_CHANGED] = "json_type_changed",
 	[PRESENCE_LOST] = "presence_lost",
+	[UTF8_ENFORCED] = "utf8_enforced",
+	[ENUM_CLOSED] = "enum_closed",
 	NULL,
 };
 
@@ -453,7 +455,7 @@ proto_review(const Schema *proposed, SchemaHistory history, Findings *findings)
 		review_version(&review, history, version, review_reserved_numbers);
 	review_version(&review, history, 1, review_against_latest);
 
-	if (review.proposed->file->proto3 != review.latest->file->proto3)
+	if (proto_syntax_changes(review.proposed->file, review.latest->file))
 		proto_warn(&review, SYNTAX_CHANGED, "",
 				   string_printf(
 					   "The syntax changes to %s, which changes what an absent field, an unknown "

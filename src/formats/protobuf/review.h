@@ -26,6 +26,8 @@ typedef enum Rule
 	SYNTAX_CHANGED,
 	JSON_TYPE_CHANGED,
 	PRESENCE_LOST,
+	UTF8_ENFORCED,
+	ENUM_CLOSED,
 } Rule;
 
 typedef struct Review
@@ -44,6 +46,9 @@ extern void proto_warn(Review *review, Rule rule, const char *path, const char *
 					   const char *hint);
 
 /* review_fields.c */
+
+/* Between proto2 and proto3.  To or from an edition, each feature that changes has a warning. */
+extern bool proto_syntax_changes(const ProtoFile *now, const ProtoFile *before);
 extern bool proto_same_encoding(const Field *a, const Field *b);
 extern void proto_review_field(Review *review, const Field *now, const Field *before);
 extern void proto_review_json_name(Review *review, const Field *now, const Field *before);

@@ -90,7 +90,7 @@ lost_in_swap(Review *review, const Field *now, const Field *before)
 
 	if (now->type != before->type)
 		return NULL;
-	if (now->type == TYPE_MESSAGE &&
+	if (now->message != NULL && !proto_is_group(now) &&
 		(!same_name ||
 		 (now->message->place.file->path == NULL) != (before->message->place.file->path == NULL)))
 		return unmatched_field(review, now->message, before->message);
@@ -137,7 +137,7 @@ is_in_group(const Field *field)
 
 	while (message != NULL && !message->is_implied)
 		message = message->parent;
-	return message != NULL || field->type == TYPE_GROUP;
+	return message != NULL || proto_is_group(field);
 }
 
 /*
@@ -221,13 +221,46 @@ static void
 review_presence(Review *review, const Field *now, const Field *before)
 {
 	if (before->has_presence && !now->has_presence && !now->repeated && before->oneof == NULL &&
-		now->place.file->proto3 == before->place.file->proto3)
+		!proto_syntax_changes(now->place.file, before->place.file))
 		proto_warn(
 			review, PRESENCE_LOST, field_path(review, now),
 			string_printf("Field \"%s\" can no longer be told to be absent, so where existing "
 						  "messages lack it, it will read as %s.",
 						  now->name, example_excerpt(proto_implied_value(now))),
-			"Keep it optional.");
+			now->place.file->edition == NO_EDITION ? "Keep it optional."
+												   : "Keep its presence EXPLICIT.");
+}
+
+bool
+proto_syntax_changes(const ProtoFile *now, const ProtoFile *before)
+{
+	return now->edition == NO_EDITION && before->edition == NO_EDITION &&
+		   now->proto3 != before->proto3;
+}
+
+/*
+ * "now" and "before" are as for review_values.
+ */
+static void
+review_features(Review *review, const Field *field, const Field *now, const Field *before)
+{
+	if (now->type != before->type ||
+		(now->place.file->edition == NO_EDITION && before->place.file->edition == NO_EDITION))
+		return;
+	if (now->type == TYPE_STRING && now->checks_utf8 && !before->checks_utf8)
+		proto_warn(
+			review, UTF8_ENFORCED, field_path(review, field),
+			string_printf(
+				"Field \"%s\" must now be UTF-8, so an existing message with other bytes in it will fail to parse.",
+				field->name),
+			"Keep features.utf8_validation = NONE, unless every producer wrote UTF-8.");
+	if (now->type == TYPE_ENUM && before->enumeration->is_open && !now->enumeration->is_open)
+		proto_warn(
+			review, ENUM_CLOSED, field_path(review, field),
+			string_printf(
+				"The enum of field \"%s\" becomes closed, so a number that it does not list will read as absent.",
+				field->name),
+			"Keep features.enum_type = OPEN.");
 }
 
 /*
@@ -288,9 +321,14 @@ proto_review_field(Review *review, const Field *now, const Field *before)
 	{
 		review_values(review, now, proto_map_key(now), proto_map_key(before));
 		review_values(review, now, proto_map_value(now), proto_map_value(before));
+		review_features(review, now, proto_map_key(now), proto_map_key(before));
+		review_features(review, now, proto_map_value(now), proto_map_value(before));
 	}
 	else
+	{
 		review_values(review, now, now, before);
+		review_features(review, now, now, before);
+	}
 
 	if (before->repeated && !now->repeated)
 		proto_warn(review, REPEATED_TO_SINGULAR, field_path(review, now),

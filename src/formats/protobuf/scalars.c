@@ -100,9 +100,9 @@ enum_from_json(const Field *field, const Jv *value, Scalar *scalar)
 	if (constant != NULL || (value->kind == JV_NULL && is_null_value(field)))
 		return NULL;
 
-	/* A proto3 enum is open: it holds any number. */
+	/* An open enum holds any number. */
 	if (read_integer(TYPE_ENUM, value, scalar) &&
-		(enumeration->place.file->proto3 ||
+		(enumeration->is_open ||
 		 proto_constant_numbered(enumeration, (int) scalar->integer) != NULL))
 		return NULL;
 	return string_printf("must be a constant of enum %s", enumeration->full_name);

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "formats/protobuf/features.h"
 #include "formats/protobuf/link.h"
 #include "formats/protobuf/literal.h"
 
@@ -178,6 +179,7 @@ proto_derive_traits(ProtoSchema *schema, Budget *budget)
 			derive_fields(message->extends[j]->fields);
 		message->is_map_entry |= is_declared_entry(message);
 	}
+	proto_resolve_features(schema, budget);
 	for (int i = 0; i < all.count; i++)
 	{
 		budget_spend(budget, 1);

@@ -65,16 +65,17 @@ body_version(const Call *call, const char *name)
 static void
 serialize(Call *call)
 {
-	BODY_TAKES(call, "value", "version", "message_name");
-	ANSWER_ROW(call, "SELECT schemareg.serialize($1, coalesce($2, -1), $3, $4) AS message",
+	BODY_TAKES(call, "value", "version", "message_name", "options");
+	ANSWER_ROW(call, "SELECT schemareg.serialize($1, coalesce($2, -1), $3, $5, $4) AS message",
 			   arg_text(path_subject(call).qualified), body_version(call, "version"),
-			   body_value(call), arg_text(member_text(call->body, "message_name")));
+			   body_value(call), arg_text(member_text(call->body, "message_name")),
+			   arg_json(member_of_kind(call->body, "options", JV_OBJECT)));
 }
 
 static void
 deserialize(Call *call)
 {
-	BODY_TAKES(call, "message", "encoding", "reader_subject", "reader_version");
+	BODY_TAKES(call, "message", "encoding", "reader_subject", "reader_version", "options");
 
 	Arg message = body_message(call);
 	Opened opened;
@@ -82,11 +83,12 @@ deserialize(Call *call)
 	message_open(path_context(call), DatumGetByteaP(message.value), &opened, NULL);
 	ANSWER_ROW(call,
 			   "SELECT $5 AS id, $6 AS context, $7 AS schema_type, "
-			   "schemareg.deserialize($1, $2, $3, coalesce($4, -1)) AS value",
+			   "schemareg.deserialize($1, $8, $3, coalesce($4, -1), $2) AS value",
 			   message, arg_text(path_context(call)),
 			   arg_text(member_text(call->body, "reader_subject")),
 			   body_version(call, "reader_version"), arg_int(opened.id), arg_text(opened.context),
-			   arg_text(opened.writer->format->name));
+			   arg_text(opened.writer->format->name),
+			   arg_json(member_of_kind(call->body, "options", JV_OBJECT)));
 }
 
 #define VIOLATIONS(source)                                                                               \

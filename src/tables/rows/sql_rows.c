@@ -168,6 +168,7 @@ schemareg_serialize_row(PG_FUNCTION_ARGS)
 	HeapTupleHeader row = PG_GETARG_HEAPTUPLEHEADER(1);
 	MappingKey key = {HeapTupleHeaderGetTypeId(row), HeapTupleHeaderGetTypMod(row), version->id};
 	const char *context = pstrdup(cached->context);
+	MessageOptions options = {.asserts_formats = cached->asserts_formats};
 	const Schema *schema = cached_schema(cached, version);
 	const Mapping *mapping = mapping_for(fcinfo->flinfo, key, context, schema, NULL);
 
@@ -175,8 +176,8 @@ schemareg_serialize_row(PG_FUNCTION_ARGS)
 		refuse(REFUSE_INVALID_PAYLOAD,
 			   psprintf("the messages of \"%s\" are change events, and a row is only part of one",
 						subject));
-	PG_RETURN_BYTEA_P(
-		message_make(schema, key.id, NULL, value_of_row(mapping->pairing, PointerGetDatum(row))));
+	PG_RETURN_BYTEA_P(message_make(schema, key.id, &options,
+								   value_of_row(mapping->pairing, PointerGetDatum(row))));
 }
 
 static MappingKey
@@ -214,7 +215,7 @@ deserialize_row(FunctionCallInfo fcinfo, MappingKey key, const char *context)
 		format->payload_is_json ? json_text_try_parse(framed.payload, framed.length) : NULL;
 
 	if (value == NULL)
-		value = format->decode(message.writer, NULL, framed.payload, framed.length);
+		value = format->decode(message.writer, NULL, NULL, framed.payload, framed.length);
 	if (mapping->event_row != NULL)
 		value = jv_get(value, mapping->event_row->key);
 	if (value == NULL || value->kind == JV_NULL)

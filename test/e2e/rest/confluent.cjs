@@ -67,11 +67,12 @@ async function everyMethod() {
   assert.equal(await client.deleteSubjectVersion("s", 1), 1);
   assert.deepEqual(await client.deleteSubject("s"), [2]);
   assert.deepEqual(await client.deleteSubject("s", true), [1, 2]);
-  await assert.rejects(client.getAssociationsByResourceName("t", "-", "topic", [], null, 0, -1), {
-    status: 404,
-  });
-  await assert.rejects(client.createAssociation({ resourceName: "t" }), { status: 404 });
-  await assert.rejects(client.deleteAssociations("t", null, null, false), { status: 404 });
+  await client.register("linked", required);
+  const resource = { resourceName: "t", resourceNamespace: "east", resourceId: "r" };
+  await client.createAssociation({ ...resource, associations: [{ subject: "linked" }] });
+  const [link] = await client.getAssociationsByResourceName("t", "-", "topic", [], null, 0, -1);
+  assert.equal(link.subject, "linked");
+  await client.deleteAssociations("r", null, null, false);
 
   const local = /^(constructor|config|close|clear.*|addTo.*|.*CacheSize|convertToSchemaInfo)$/;
   const methods = Object.getOwnPropertyNames(sr.SchemaRegistryClient.prototype);

@@ -21,7 +21,7 @@ def java(api):
 
 def test_a_protobuf_producer_and_consumer(java):
     probe = "/associations/resources/-/orders?resourceType=topic&associationType=value"
-    assert java.get(probe).status_code == 404
+    assert java.get(probe).json() == []
 
     def register_and_look_up(subject, file, references):
         body = {"schemaType": "PROTOBUF", "references": references}

@@ -17,6 +17,7 @@ from confluent_kafka.schema_registry import (
     ServerConfig,
 )
 from confluent_kafka.schema_registry.common.schema_registry_client import (
+    AssociationCreateOrUpdateInfo,
     AssociationCreateOrUpdateRequest,
 )
 
@@ -119,10 +120,16 @@ def test_every_method(new_client):
     check_and_configure(client)
     delete(client)
 
-    # There are no associations, and a 404 is what tells serializers so.
-    assert refusal(client.get_associations_by_resource_name, "orders", "-") == (404, 404)
-    assert refusal(client.create_association, AssociationCreateOrUpdateRequest()) == (404, 404)
-    assert refusal(client.delete_associations, "orders") == (404, 404)
+    client.register_schema("linked", Schema('"int"', "AVRO"))
+    link = AssociationCreateOrUpdateInfo(subject="linked")
+    client.create_association(
+        AssociationCreateOrUpdateRequest("orders", "east", "r", "topic", [link])
+    )
+    assert [each.subject for each in client.get_associations_by_resource_name("orders", "-")] == [
+        "linked"
+    ]
+    client.delete_associations("r")
+    assert refusal(client.delete_associations, "r") == (404, 40410)
     methods = {name for name in vars(SchemaRegistryClient) if not name.startswith("_")}
     assert methods - client.called - NOT_REQUESTS == set()
 

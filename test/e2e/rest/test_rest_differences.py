@@ -70,11 +70,3 @@ def test_only_nginx_compresses(api):
     encoding = {"listener": None, "postgrest": "gzip"}[api.front]
     assert response.headers.get("Content-Encoding") == encoding
     assert response.json()["schema"] == record(doc="x" * 5000)
-
-
-def test_filters_by_association_are_ignored(api):
-    api.fill("s", 1)
-    filters = {"resourceType": "topic", "associationType": "key", "lifecycle": "STRONG"}
-    assert api.read("/schemas", **filters) == [api.read("/subjects/s/versions/1")]
-    for path in ["/catalog/v1/search/basic", "/acl"]:
-        assert api.code("GET", path) == 404

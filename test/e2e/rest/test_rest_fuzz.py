@@ -153,6 +153,13 @@ class Generator(random.Random):
         return method, f"{path}?{'&'.join(query)}", body
 
 
+# Chance seldom makes a conflict among so many routes.
+OPENING = [
+    ("POST", "/subjects/s/versions?", json.dumps({"schema": f'"{t}"'}).encode())
+    for t in ("int", "null")
+]
+
+
 def test_no_request_gives_a_server_error(api):
     generator = Generator(SEED)
     connection = HTTPConnection(urlsplit(api.url).netloc)
@@ -160,8 +167,10 @@ def test_no_request_gives_a_server_error(api):
     for number in range(REQUESTS):
         if number % 100 == 0:
             api.db.execute("DELETE FROM schemareg.modes; DELETE FROM schemareg.config")
-        method, target, body = generator.request()
-        headers = generator.headers()
+        method, target, body = generator.request() if number >= len(OPENING) else OPENING[number]
+        headers = (
+            generator.headers() if number >= len(OPENING) else {"Content-Type": "application/json"}
+        )
         connection.request(method, target, body, headers)
         response = connection.getresponse()
         answer = response.read()

@@ -212,10 +212,8 @@ def test_version_syntax(api):
 
 
 def test_unknown_routes_and_methods(api):
-    probe = "/associations/resources/-/orders?resourceType=topic&associationType=value"
-    for path in [probe, "/dek-registry/v1/keks", "/exporters", "/subjects/s/versions/1/x"]:
+    for path in ["/acl", "/catalog/v1/search/basic", "/exporters", "/subjects/s/versions/1/x"]:
         assert api.refusal("GET", path) == (404, "HTTP 404 Not Found")
-    assert api.code("POST", "/associations", {}) == 404
     assert api.code("PUT", "/subjects", {}) == 405
     assert api.code("GET", "/subjects/s") == 405
     head = api.head("/subjects")

@@ -46,7 +46,9 @@ def test_it_agrees_on_which_routes_take_a_body_or_a_page():
 def test_every_change_takes_a_reason():
     for (method, path), operation in OPERATIONS.items():
         registers = method == "POST" and re.search(
-            "/(restore|promote|acknowledge|waivers)$|^/subjects/.*/(versions|tags)$", path
+            "/(restore|promote|acknowledge|waivers|associations)$|^/subjects/.*/(versions|tags)$"
+            "|^/dek-registry/.*(?<!/test)$",
+            path,
         )
         changes = method in ("PUT", "DELETE") or bool(registers)
         assert ("reason" in query_parameters(operation)) == changes, (method, path)

@@ -5,9 +5,9 @@
 #ifndef SCHEMAREG_LOGIN_H
 #define SCHEMAREG_LOGIN_H
 
-#include "server/credentials.h"
+#include "server/auth/credentials.h"
 #include "server/pool.h"
-#include "server/token.h"
+#include "server/auth/token.h"
 
 /* One for each connection, zeroed at first and used again for each request. */
 typedef struct Attempt

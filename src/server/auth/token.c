@@ -6,9 +6,9 @@
 
 #include "utils/timestamp.h"
 
-#include "server/jwks.h"
+#include "server/auth/jwks.h"
 #include "server/server.h"
-#include "server/token.h"
+#include "server/auth/token.h"
 
 /* A later expiry is brought forward to this, which only has the token checked again. */
 #define LONGEST_TRUST_SECONDS SECS_PER_DAY

@@ -5,7 +5,7 @@
 #ifndef SCHEMAREG_JWKS_H
 #define SCHEMAREG_JWKS_H
 
-#include "server/jwt.h"
+#include "server/auth/jwt.h"
 
 /* Read schemareg.oauth_jwks.  If that fails, it warns and the keys before stay in use. */
 extern void jwks_load(void);

@@ -17,7 +17,7 @@
 #include "utils/memutils.h"
 
 #include "formats/base/base64.h"
-#include "server/jwks.h"
+#include "server/auth/jwks.h"
 #include "server/server.h"
 
 #define MIN_RSA_BITS 2048

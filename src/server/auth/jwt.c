@@ -2,7 +2,7 @@
  * jwt.c
  *	  Reading a JSON Web Token, and checking its claims (RFC 7515, 7519).
  */
-#include "server/jwt.h"
+#include "server/auth/jwt.h"
 
 #include <stdlib.h>
 #include <string.h>

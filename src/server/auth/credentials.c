@@ -18,7 +18,7 @@
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
 
-#include "server/credentials.h"
+#include "server/auth/credentials.h"
 
 Digest
 digest_of(const char *text)

@@ -16,7 +16,7 @@
 #include "utils/timestamp.h"
 
 #include "server/freshness.h"
-#include "server/login.h"
+#include "server/auth/login.h"
 #include "server/metrics.h"
 #include "server/server.h"
 
