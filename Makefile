@@ -30,7 +30,7 @@ REGRESS_OPTS = --inputdir=test --outputdir=. --encoding=UTF8 --no-locale
 LIBRARIES = jansson avro-c libprotobuf-c libpcre2-8 libzstd liblzma $(if $(NO_HTTP),,libmicrohttpd gnutls)
 PG_CPPFLAGS := -Isrc -Ibuild/generated -isystem $(shell $(PG_CONFIG) --includedir-server) \
 	$(if $(ASSERTS),-DUSE_ASSERT_CHECKING=1) $(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
-PG_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+PG_CFLAGS = -std=gnu11 -fno-semantic-interposition -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 	-Wno-declaration-after-statement $(if $(WERROR),-Werror) \
 	$(if $(SANITIZE),-fsanitize=address$(comma)undefined -fno-sanitize-recover=all)
 SHLIB_LINK := -Wl,--version-script=$(BUILD)/exports.map $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lbz2 -lm

@@ -16,14 +16,22 @@
 #include "audit/events.h"
 #include "backend/changes.h"
 #include "backend/digest.h"
+#include "backend/direct.h"
 #include "backend/operation.h"
+
+#define HASH_COLUMN 15
 
 AuditHead
 audit_head(void)
 {
-	Rows rows = QUERY("SELECT seq, hash FROM schemareg.audit_log ORDER BY seq DESC LIMIT 1");
+	Rows rows = DIRECT_READ(((Probe){"audit_log_pkey", .backward = true, .limit = 1}));
 
-	return rows.count == 0 ? (AuditHead){0} : audit_head_from_row(rows.items[0]);
+	if (rows.count == 0)
+		return (AuditHead){0};
+
+	const Datum *columns = rows.items->values;
+
+	return audit_head_from_row((Row){(Datum[]){columns[0], columns[HASH_COLUMN]}, (bool[2]){0}});
 }
 
 AuditHead
@@ -114,15 +122,15 @@ audit_append(const AuditHead *head, const Change *change)
 {
 	AuditEntry entry = entry_for(change);
 	AuditHead next = audit_chain(head, &entry);
+	Inserter *log = direct_insert_begin("audit_log");
 
-	QUERY("INSERT INTO schemareg.audit_log (seq, at, actor, login, client_addr, front, action, "
-		  "subject, relation, before, after, old_level, new_level, reason, alert, hash) "
-		  "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
-		  arg_bigint(change->seq), arg_time(entry.at), arg_text(entry.actor), arg_text(entry.login),
-		  arg_text(entry.client_addr), arg_text(entry.front), arg_text(change->action),
-		  arg_text(change->subject), arg_text(change->relation), arg_json(change->before),
-		  arg_json(change->after), arg_text(change->old_level), arg_text(change->new_level),
-		  arg_text(entry.reason), arg_bool(change->alert), arg_bytea(next.hash, sizeof(next.hash)));
+	DIRECT_INSERT(log, arg_bigint(change->seq), arg_time(entry.at), arg_text(entry.actor),
+				  arg_text(entry.login), arg_text(entry.client_addr), arg_text(entry.front),
+				  arg_text(change->action), arg_text(change->subject), arg_text(change->relation),
+				  arg_json(change->before), arg_json(change->after), arg_text(change->old_level),
+				  arg_text(change->new_level), arg_text(entry.reason), arg_bool(change->alert),
+				  arg_bytea(next.hash, sizeof(next.hash)));
+	direct_insert_end(log);
 	changes_announce(change->touches_ids);
 	events_announce(&entry, &next);
 

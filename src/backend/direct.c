@@ -31,7 +31,7 @@ struct Inserter
 	TupleTableSlot *slot;
 };
 
-static Oid
+Oid
 own_relation(const char *name)
 {
 	Oid relation = get_relname_relid(name, get_rel_namespace(changes_watch()->write_lock));

@@ -12,6 +12,9 @@
 
 #include "backend/query.h"
 
+/* A table, index or sequence of schema schemareg. */
+extern Oid own_relation(const char *name);
+
 /* How to read the entries of a btree index whose leading columns equal some keys. */
 typedef struct Probe
 {

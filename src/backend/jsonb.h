@@ -13,10 +13,4 @@ extern Jv *jv_from_jsonb(Datum jsonb);
 /* What jsonb cannot hold, such as a zero byte, is refused with its path. */
 extern Datum jv_to_jsonb(const Jv *value);
 
-/*
- * JSON text through PostgreSQL's own parser, in under half the time of jv_parse
- * and jv_to_jsonb.  On false use those, which say what is wrong and where.
- */
-extern bool jsonb_try_parse(const char *text, size_t length, Datum *jsonb);
-
 #endif

@@ -8,6 +8,7 @@
 #include "utils/timestamp.h"
 
 #include "audit/audit.h"
+#include "backend/direct.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "catalog/config.h"
@@ -183,26 +184,26 @@ config_from_image(const Jv *image)
 	});
 }
 
-/* The first record among the scopes, some of which may be NULL. */
+/* The first record among the scopes, the last of which may be NULL. */
 static Config *
 first_record(const char *first, const char *second, const char *third)
 {
 	const char *const scopes[] = {first, second, third};
-	Rows rows = QUERY("SELECT scope, compatibility, temporary_level, expires_at, settings "
-					  "FROM schemareg.config WHERE scope IN ($1, $2, $3)",
-					  arg_text(first), arg_text(second), arg_text(third));
 	Config *config = NULL;
 
-	for (size_t i = 0; i < lengthof(scopes); i++)
-		for (int j = 0; config == NULL && scopes[i] != NULL && j < rows.count; j++)
-			if (strcmp(row_text(rows.items[j], 0), scopes[i]) == 0)
-				config = config_now((Config){
-					.scope = scopes[i],
-					.permanent = optional_level(row_text(rows.items[j], 1)),
-					.temporary = optional_level(row_text(rows.items[j], 2)),
-					.expires_at = row_bigint(rows.items[j], 3),
-					.settings = row_json(rows.items[j], 4),
-				});
+	for (size_t i = 0; config == NULL && i < lengthof(scopes) && scopes[i] != NULL; i++)
+	{
+		Rows rows = DIRECT_READ((Probe){"config_pkey"}, arg_text(scopes[i]));
+
+		if (rows.count > 0)
+			config = config_now((Config){
+				.scope = scopes[i],
+				.permanent = optional_level(row_text(rows.items[0], 1)),
+				.temporary = optional_level(row_text(rows.items[0], 2)),
+				.expires_at = row_bigint(rows.items[0], 3),
+				.settings = row_json(rows.items[0], 4),
+			});
+	}
 	return config;
 }
 

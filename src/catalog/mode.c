@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "backend/direct.h"
 #include "backend/query.h"
 #include "backend/refusal.h"
 #include "catalog/mode.h"
@@ -42,13 +43,14 @@ mode_in_effect(Subject scope)
 {
 	const char *const scopes[] = {scope.qualified, subject_of(scope.context, "").qualified,
 								  GLOBAL_SCOPE};
-	Rows rows = QUERY("SELECT scope, mode FROM schemareg.modes WHERE scope IN ($1, $2, $3)",
-					  arg_text(scopes[0]), arg_text(scopes[1]), arg_text(scopes[2]));
 
 	for (size_t i = 0; i < lengthof(scopes); i++)
-		for (int j = 0; j < rows.count; j++)
-			if (strcmp(row_text(rows.items[j], 0), scopes[i]) == 0)
-				return mode_named(row_text(rows.items[j], 1));
+	{
+		Rows rows = DIRECT_READ((Probe){"modes_pkey"}, arg_text(scopes[i]));
+
+		if (rows.count > 0)
+			return mode_named(row_text(rows.items[0], 1));
+	}
 	return READWRITE_MODE;
 }
 

@@ -5,15 +5,20 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "commands/sequence.h"
 #include "miscadmin.h"
 #include "port/pg_bswap.h"
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "audit/audit.h"
 #include "backend/digest.h"
+#include "backend/direct.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
 #include "backend/release.h"
+#include "catalog/columns.h"
 #include "catalog/source.h"
 #include "catalog/store.h"
 
@@ -86,14 +91,89 @@ first_version(Rows rows)
 	return rows.count == 0 ? NULL : version_from_row(rows.items[0]);
 }
 
+static Content
+content_of_schema(Row row)
+{
+	return (Content){format_for_type(row_text(row, SCHEMAS_TYPE)), row_text(row, SCHEMAS_TEXT),
+					 row_json(row, SCHEMAS_REFS), row_json(row, SCHEMAS_METADATA),
+					 row_json(row, SCHEMAS_RULE_SET)};
+}
+
+/* From whole rows of versions.  In a restore a version's schema may be yet to come, and it is left
+ * out. */
+static Versions
+with_schemas(Rows rows)
+{
+	Versions versions = {0};
+
+	for (int i = 0; i < rows.count; i++)
+	{
+		Row row = rows.items[i];
+		const char *context = row_text(row, VERSIONS_CONTEXT);
+		Rows schema = DIRECT_READ((Probe){"schemas_pkey"}, arg_int(row_int(row, VERSIONS_ID)),
+								  arg_text(context));
+
+		if (schema.count == 0)
+			continue;
+
+		Version *version = palloc(sizeof(Version));
+
+		*version = (Version){
+			.key = row_bigint(row, VERSIONS_KEY),
+			.subject = row_text(row, VERSIONS_SUBJECT),
+			.context = context,
+			.version = row_int(row, VERSIONS_VERSION),
+			.id = row_int(row, VERSIONS_ID),
+			.state = state_named(row_text(row, VERSIONS_STATE)),
+			.changed_at = row_bigint(row, VERSIONS_CHANGED_AT),
+			.guid = datum_json(schema.items->values[SCHEMAS_GUID], UUIDOID)->text,
+			.content = content_of_schema(schema.items[0]),
+		};
+		*ARRAY_PUSH(versions.items, versions.count) = version;
+	}
+	return versions;
+}
+
+static bool
+is_visible(Row row, const void *up_to)
+{
+	return state_named(row_text(row, VERSIONS_STATE)) <=
+		   Min(*(const VersionState *) up_to, STATE_DELETED);
+}
+
+/* Whole rows of versions, the highest first. */
+static Rows
+rows_before(const char *subject, int below, VersionState up_to, int limit)
+{
+	Probe probe = {"versions_by_number",
+				   .backward = true,
+				   .at_most = arg_int(below == 0 ? PG_INT32_MAX : below - 1),
+				   .limit = limit,
+				   .accepts = is_visible,
+				   .state = &up_to};
+
+	return DIRECT_READ(probe, arg_text(subject));
+}
+
 Version *
 store_version_before(const char *subject, int below, VersionState up_to)
 {
-	return first_version(QUERY(SELECT_VERSIONS
-							   "WHERE v.subject = $1 AND v.version <= $2 AND " VISIBLE(
-								   "$3") "ORDER BY v.version DESC LIMIT 1",
-							   arg_text(subject), arg_int(below == 0 ? PG_INT32_MAX : below - 1),
-							   arg_bool(up_to > STATE_LIVE)));
+	Versions found = with_schemas(rows_before(subject, below, up_to, 1));
+
+	return found.count > 0 ? found.items[0] : NULL;
+}
+
+Versions
+store_live_between(const char *subject, int above, int below)
+{
+	Rows rows = rows_before(subject, below, STATE_DELETED, below - above - 1);
+	int kept = 0;
+
+	for (int i = 0; i < rows.count; i++)
+		if (row_int(rows.items[i], VERSIONS_VERSION) > above &&
+			is_visible(rows.items[i], &(VersionState){STATE_LIVE}))
+			rows.items[kept++] = rows.items[i];
+	return with_schemas((Rows){rows.items, kept});
 }
 
 Version *
@@ -162,28 +242,20 @@ store_with_identity(const char *subject, int64 identity, VersionState up_to)
 	if (!sql_is_current())
 		return store_history(subject, up_to);
 
-	/*
-	 * Written so that the index on the version's number cannot be chosen instead.
-	 * There is seldom more than one row, so a Sort node is not worth starting.
-	 */
-	Versions alike = versions_from_rows(QUERY(
-		SELECT_VERSIONS "WHERE v.identity = $1 AND v.subject = $2 "
-						"AND (v.state = 'live' OR v.state = $3)",
-		arg_bigint(identity), arg_text(subject), arg_text(state_names[Min(up_to, STATE_DELETED)])));
+	Probe probe = {"versions_by_identity", .accepts = is_visible, .state = &up_to};
+	Versions alike = with_schemas(DIRECT_READ(probe, arg_bigint(identity), arg_text(subject)));
 
-	qsort(alike.items, alike.count, sizeof(Version *), newest_first);
+	if (alike.count > 1)
+		qsort(alike.items, alike.count, sizeof(Version *), newest_first);
 	return alike;
 }
 
 static int
 highest_version(const char *subject, VersionState up_to)
 {
-	/* Without the bound, a plan made on a small table sorts the whole history. */
-	Rows rows = QUERY("SELECT version FROM schemareg.versions v WHERE subject = $1 "
-					  "AND version <= $3 AND " VISIBLE("$2") "ORDER BY version DESC LIMIT 1",
-					  arg_text(subject), arg_bool(up_to > STATE_LIVE), arg_int(PG_INT32_MAX));
+	Rows rows = rows_before(subject, 0, up_to, 1);
 
-	return rows.count == 0 ? 0 : row_int(rows.items[0], 0);
+	return rows.count == 0 ? 0 : row_int(rows.items[0], VERSIONS_VERSION);
 }
 
 bool
@@ -228,25 +300,32 @@ store_version_with_id(const char *context, int id, const char *subject, VersionS
 	return NULL;
 }
 
+static Arg
+arg_guid(const Content *content)
+{
+	return (Arg){UUIDOID, DirectFunctionCall1(uuid_in, CStringGetDatum(content_guid(content))),
+				 false};
+}
+
 int
 store_id_of_content(const char *context, const Content *content)
 {
-	Rows rows = QUERY("SELECT id, audit_seq, schema_type, schema, refs, metadata, rule_set "
-					  "FROM schemareg.schemas s WHERE guid = $1::uuid AND context = $2 "
-					  "AND (SELECT true FROM schemareg.versions v WHERE v.id = s.id "
-					  "AND v.context = s.context AND v.state IN ('live', 'deleted') LIMIT 1)",
-					  arg_text(content_guid(content)), arg_text(context));
+	Rows rows = DIRECT_READ((Probe){"schemas_by_guid"}, arg_guid(content), arg_text(context));
+	Probe holder = {"versions_by_id", .limit = 1, .accepts = is_visible,
+					.state = &(VersionState){STATE_DELETED}};
 	int id = -1;
 	int64 newest = 0;
 
 	for (int i = 0; i < rows.count; i++)
 	{
-		Content stored = content_from_row(rows.items[i], 2);
+		Row row = rows.items[i];
+		Content stored = content_of_schema(row);
 
-		if (row_bigint(rows.items[i], 1) > newest && content_equal(&stored, content))
+		if (row_bigint(row, SCHEMAS_AUDIT_SEQ) > newest && content_equal(&stored, content) &&
+			DIRECT_READ(holder, arg_int(row_int(row, SCHEMAS_ID)), arg_text(context)).count > 0)
 		{
-			id = row_int(rows.items[i], 0);
-			newest = row_bigint(rows.items[i], 1);
+			id = row_int(row, SCHEMAS_ID);
+			newest = row_bigint(row, SCHEMAS_AUDIT_SEQ);
 		}
 	}
 	return id;
@@ -324,12 +403,11 @@ step_over_id(Row row, void *state)
 int
 store_skip_ids(int count)
 {
-	Row row = QUERY("SELECT nextval('schemareg.schema_ids'), max(id) FROM schemareg.schemas "
-					"WHERE id < $1",
-					arg_int(FIRST_HIGH_ID))
-				  .items[0];
-	int64 drawn = row_bigint(row, 0);
-	int64 last = Max(drawn - 1, row_int(row, 1)) + count;
+	Rows highest = DIRECT_READ(((Probe){"schemas_pkey", .backward = true,
+										.at_most = arg_int(FIRST_HIGH_ID - 1), .limit = 1}));
+	int64 drawn = nextval_internal(own_relation("schema_ids"), false);
+	int64 last =
+		Max(drawn - 1, highest.count > 0 ? row_int(highest.items[0], SCHEMAS_ID) : 0) + count;
 
 	if (last >= FIRST_HIGH_ID)
 		QUERY_EACH(step_over_id, &last,
@@ -366,13 +444,15 @@ arg_keys(Versions versions)
 void
 store_add_schema(const char *context, int id, const Content *content, Versions targets)
 {
-	QUERY("INSERT INTO schemareg.schemas (id, context, guid, schema_type, schema, sha256, refs, "
-		  "ref_keys, metadata, rule_set, audit_seq) VALUES ($1, $2, $3::uuid, $4, $5, $6, $7, $8, "
-		  "$9, $10, (SELECT coalesce(max(seq), 0) + 1 FROM schemareg.audit_log))",
-		  arg_int(id), arg_text(context), arg_text(content_guid(content)),
-		  arg_text(content->format->name), arg_text(content->text),
-		  arg_text(sha256_hex(content->text, strlen(content->text))), arg_json(content->references),
-		  arg_keys(targets), arg_json(content->metadata), arg_json(content->rule_set));
+	int64 audit_seq = audit_head().seq + 1;
+	Inserter *schemas = direct_insert_begin("schemas");
+
+	DIRECT_INSERT(schemas, arg_int(id), arg_text(context), arg_guid(content),
+				  arg_text(content->format->name), arg_text(content->text),
+				  arg_text(sha256_hex(content->text, strlen(content->text))),
+				  arg_json(content->references), arg_keys(targets), arg_json(content->metadata),
+				  arg_json(content->rule_set), arg_bigint(audit_seq));
+	direct_insert_end(schemas);
 }
 
 void
@@ -445,40 +525,42 @@ store_add_context(const char *context)
 	return rows.count > 0;
 }
 
+/* Gives its key, which the trigger fills in with the audit position. */
+static int64
+insert_version(const Version *version, int64 identity, Arrival arrival)
+{
+	const Arg no_number = {INT8OID, 0, true};
+	const char *digest = source_digest(arrival.source, &version->content);
+	Inserter *versions = direct_insert_begin("versions");
+	Row row = DIRECT_INSERT(
+		versions, no_number, arg_text(version->subject), arg_int(version->version),
+		arg_text(version->context), arg_int(version->id), arg_text(state_names[STATE_LIVE]),
+		arg_bool(arrival.imported), arg_bigint(identity), arg_time(version->changed_at),
+		arg_text(GetUserNameFromId(operation_caller(), false)), arg_time(version->changed_at),
+		no_number, arg_text(digest), arg_text(arrival.source.path), arg_text(arrival.source.name),
+		no_number, arg_text(arrival.warnings),
+		(Arg){BOOLOID, BoolGetDatum(true), !arrival.passes_backward});
+	int64 key = row_bigint(row, VERSIONS_KEY);
+
+	direct_insert_end(versions);
+	if (digest != NULL)
+		source_add(key, arrival.source);
+	return key;
+}
+
 Version *
 store_add_version(Subject subject, int version, int id, const Content *content,
 				  const Schema *schema, Arrival arrival)
 {
-	Source source = arrival.source;
 	TimestampTz now = GetCurrentTimestamp();
 	Rows rows = arrival.imported ? revive_version(subject, version, id, now) : (Rows){0};
-	bool is_revived = rows.count > 0;
 
 	if (strcmp(subject.context, DEFAULT_CONTEXT) != 0)
 		store_add_context(subject.context);
 
-	/* The trigger fills in the key. */
-	if (rows.count == 0)
-	{
-		const char *digest = source_digest(source, content);
-
-		rows = QUERY(
-			"INSERT INTO schemareg.versions (subject, version, context, id, state, "
-			"imported, identity, created_at, created_by, changed_at, source_sha256, "
-			"source_path, source_name, warnings, passes_backward) "
-			"VALUES ($1, $2, $3, $4, 'live', $5, $6, $7, $8, $7, $9, $10, $11, $12, nullif($13, false)) RETURNING key",
-			arg_text(subject.qualified), arg_int(version), arg_text(subject.context), arg_int(id),
-			arg_bool(arrival.imported), arg_bigint(schema_identity(schema)), arg_time(now),
-			arg_text(GetUserNameFromId(operation_caller(), false)), arg_text(digest),
-			arg_text(source.path), arg_text(source.name), arg_text(arrival.warnings),
-			arg_bool(arrival.passes_backward));
-		if (digest != NULL)
-			source_add(row_bigint(rows.items[0], 0), source);
-	}
-
 	Version *added = palloc(sizeof(Version));
 
-	*added = (Version){row_bigint(rows.items[0], 0),
+	*added = (Version){0,
 					   subject.qualified,
 					   subject.context,
 					   version,
@@ -487,7 +569,9 @@ store_add_version(Subject subject, int version, int id, const Content *content,
 					   now,
 					   content_guid(content),
 					   *content,
-					   .is_revived = is_revived};
+					   .is_revived = rows.count > 0};
+	added->key = added->is_revived ? row_bigint(rows.items[0], 0)
+								   : insert_version(added, schema_identity(schema), arrival);
 	return added;
 }
 

@@ -75,6 +75,10 @@ extern Version *store_require_version(const char *subject, int version, VersionS
 /* The newest version below "below" (0 for no bound), never a purged one; NULL if none. */
 extern Version *store_version_before(const char *subject, int below, VersionState up_to);
 
+/* The live versions with numbers between those two, the highest first.  There must be room for one.
+ */
+extern Versions store_live_between(const char *subject, int above, int below);
+
 /* Newest first, never purged ones. */
 extern Versions store_history(const char *subject, VersionState up_to);
 

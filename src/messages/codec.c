@@ -8,6 +8,7 @@
 #include "utils/jsonb.h"
 
 #include "backend/attempt.h"
+#include "backend/json_text.h"
 #include "backend/jsonb.h"
 #include "backend/operation.h"
 #include "backend/refusal.h"
@@ -116,12 +117,14 @@ decode(void *state)
 		refuse(REFUSE_INVALID_PAYLOAD,
 			   psprintf("the message's schema, %s, is %s, and the reader's is %s",
 						frame_label(framed), writer->format->name, reader->format->name));
-	if (reader == NULL && writer->format->payload_is_json && !job->options.connect_types &&
-		jsonb_try_parse(framed.payload, framed.length, &job->value))
-		return;
 
-	const Jv *value =
-		writer->format->decode(writer, reader, &job->options.format, framed.payload, framed.length);
+	const Jv *value = reader == NULL && writer->format->payload_is_json
+						  ? json_text_try_parse(framed.payload, framed.length)
+						  : NULL;
+
+	if (value == NULL)
+		value = writer->format->decode(writer, reader, &job->options.format, framed.payload,
+									   framed.length);
 
 	job->value =
 		jv_to_jsonb(job->options.connect_types ? connect_to_plain(result_type(job), value) : value);

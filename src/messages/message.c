@@ -17,6 +17,8 @@
 #include "messages/message.h"
 #include "messages/subject_cache.h"
 
+#define USUAL_MESSAGE_BYTES 500
+
 typedef struct Opening
 {
 	const bytea *message;
@@ -70,7 +72,8 @@ message_make(const Schema *schema, int id, const MessageOptions *options, const 
 {
 	Bytes message = {0};
 
-	bytes_append(&message, (char[VARHDRSZ]){0}, VARHDRSZ);
+	bytes_reserve(&message, USUAL_MESSAGE_BYTES);
+	bytes_append_zeros(&message, VARHDRSZ);
 	frame_write(&message, id);
 	schema->format->encode(schema, options, value, &message);
 	SET_VARSIZE(message.data, message.length);

@@ -4,9 +4,13 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+
 #include "audit/audit.h"
 #include "backend/digest.h"
+#include "backend/direct.h"
 #include "backend/refusal.h"
+#include "catalog/columns.h"
 #include "catalog/config.h"
 #include "catalog/content.h"
 #include "catalog/mode.h"
@@ -41,20 +45,31 @@ check_version(Change *change)
 static void
 extend_version(Jv *image)
 {
-	Rows rows = QUERY("SELECT sha256, guid::text, schema_type, refs, to_jsonb(ref_keys), metadata, "
-					  "rule_set FROM schemareg.schemas WHERE id = $1 AND context = $2",
-					  arg_int(member_int(image, "id", 0)), arg_text(jv_get_text(image, "context")));
+	static const struct
+	{
+		int column;
+		Oid type;
+	} hashed[] = {{SCHEMAS_SHA256, TEXTOID},		{SCHEMAS_GUID, UUIDOID},
+				  {SCHEMAS_TYPE, TEXTOID},			{SCHEMAS_REFS, JSONBOID},
+				  {SCHEMAS_REF_KEYS, INT8ARRAYOID}, {SCHEMAS_METADATA, JSONBOID},
+				  {SCHEMAS_RULE_SET, JSONBOID}};
+	const char *context = jv_get_text(image, "context");
+	Rows rows = context == NULL
+					? (Rows){0}
+					: DIRECT_READ((Probe){"schemas_pkey"}, arg_int(member_int(image, "id", 0)),
+								  arg_text(context));
 
 	if (rows.count == 0)
 		return;
 
+	Row row = rows.items[0];
 	Jv *content = jv_array();
 
-	for (int i = 0; i < 3; i++)
-		jv_append(content, jv_string(row_text(rows.items[0], i)));
-	for (int i = 3; i < 7; i++)
+	for (size_t i = 0; i < lengthof(hashed); i++)
 		jv_append(content,
-				  rows.items[0].nulls[i] ? jv_null() : jv_sorted(row_json(rows.items[0], i)));
+				  row.nulls[hashed[i].column]
+					  ? jv_null()
+					  : jv_sorted(datum_json(row.values[hashed[i].column], hashed[i].type)));
 
 	const char *text = jv_text(content);
 

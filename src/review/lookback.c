@@ -111,11 +111,8 @@ lookback_recent(Review *review)
 	if (selective && names == NIL)
 		return recent;
 
-	Versions older = versions_from_rows(
-		QUERY(SELECT_VERSIONS "WHERE v.subject = $1 AND v.version > $2 AND v.version < $3 "
-							  "AND v.state = 'live' ORDER BY v.version DESC",
-			  arg_text(latest->subject), arg_int(latest->version - RECENT_VERSIONS),
-			  arg_int(latest->version)));
+	Versions older =
+		store_live_between(latest->subject, latest->version - RECENT_VERSIONS, latest->version);
 
 	for (int i = 0; i < older.count && older.items[i]->content.format == latest->content.format;
 		 i++)

@@ -7,19 +7,23 @@ import subprocess
 from pathlib import Path
 
 import avro_parse
+import ddl
 import files
-import finding
 import imports
 import payloads
 import scale
 import speed
+import tls
+import whole
 from measure import COMPARISON, print_heading, registry
 
 SPEED_ROWS = [name for name in vars(speed.Speed) if not name.startswith("_")]
 SECTIONS = {
     "avro_parse": avro_parse,
+    "tls": tls,
+    "ddl": ddl,
     "scale": scale,
-    "finding": finding,
+    "whole": whole,
     "payloads": payloads,
     "imports": imports,
     "files": files,
@@ -37,7 +41,7 @@ def parse_options():
     )
     parser.add_argument("--seconds", type=int, default=3, help="the length of a round (3)")
     parser.add_argument("--rounds", type=int, default=5, help="rounds of each side (5)")
-    parser.add_argument("--versions", type=int, default=10**6, help="for scale (1000000)")
+    parser.add_argument("--versions", type=int, default=10**6, help="for scale and whole (1000000)")
     options = parser.parse_args()
     if unknown := set(options.parts) - {*PARTS, "table"}:
         parser.error(f"there is no part called {', '.join(sorted(unknown))}")

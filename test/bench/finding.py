@@ -1,6 +1,6 @@
 """Searching and the first pages, in a large registry beside a small one."""
 
-from measure import COMPARISON, compare, load, pgbench, print_heading, registry
+from measure import COMPARISON, compare, pgbench, print_heading
 
 NEEDLE = """SELECT schemareg.register('needle', '{"type": "record", "name": "Order", "fields": [
     {"name": "passport", "type": "string", "confluent:tags": ["PII"]}]}')"""
@@ -27,12 +27,3 @@ def compare_sizes(small, large, sizes, options):
         label = (f"{name}, {sizes[1]:,} versions", f"{sizes[0]:,} versions")
         sides = microseconds(large, query), microseconds(small, query)
         compare(label, *sides, options.rounds, " µs", "≤ 3")
-
-
-def run(options):
-    sizes = 500, 50_000
-    with registry() as small, registry() as large:
-        for cluster, size in zip((small, large), sizes, strict=True):
-            load(cluster, size)
-            cluster.database().execute("VACUUM ANALYZE")
-        compare_sizes(small, large, sizes, options)

@@ -127,12 +127,24 @@ def conversions(db, name, options):
         compare(label, ours, measure, options.rounds, " ns", target)
 
     parsing = per_row(db, name, "text::jsonb")
-    row("deserialize", "message", "`text::jsonb`", parsing, "≤ 1" if name == "Avro" else None)
+    row("deserialize", "message", "`text::jsonb`", parsing, "≤ 1")
     if name == "Avro":
         row("deserialize", "message", "fastavro's reader", fastavro_per_row(db), "≤ 1")
-    row("serialize", f"'{name}', 1, value", "`jsonb::text`", per_row(db, name, "value::text"), None)
-    row("is_valid", f"'{name}', value", "`text::jsonb`", parsing, None)
-    row("is_valid_message", f"'{name}', message", "`text::jsonb`", parsing, None)
+    row(
+        "serialize",
+        f"'{name}', 1, value",
+        "`jsonb::text`",
+        per_row(db, name, "value::text"),
+        "≤ 1.2",
+    )
+    row("is_valid", f"'{name}', value", "`text::jsonb`", parsing, "≤ 1")
+    row(
+        "is_valid_message",
+        f"'{name}', message",
+        "`text::jsonb`",
+        parsing,
+        "≤ 1.3" if name == "JSON Schema" else "≤ 1",
+    )
 
 
 def rows(db, name, options):

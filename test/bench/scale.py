@@ -32,29 +32,6 @@ SMALL = 1000
 SCANNED = "SELECT sum(seq_tup_read)::bigint FROM pg_stat_user_tables WHERE schemaname = 'schemareg'"
 
 
-def dump_and_restore(cluster, size):
-    cluster.run("pg_dump", "--format=custom", "--file=dump", "registry")
-    copy = cluster.create_database("copy", extension=False)
-    cluster.run("pg_restore", "--jobs=2", "--dbname=copy", "dump")
-    assert copy.value("SELECT count(*) FROM schemareg.versions") == size
-
-
-def verify(cluster, size):
-    assert cluster.database().rows("SELECT * FROM schemareg.verify_audit()") == []
-
-
-def whole_registry_work(middle, large, size):
-    print_heading("Work", f"{size // 10:,} versions", f"{size:,} versions", "Ratio per version")
-    for name, work in [
-        ("Import", load),
-        ("`pg_dump` and `pg_restore`", dump_and_restore),
-        ("`verify_audit()`", verify),
-    ]:
-        less = seconds_of(lambda work=work: work(middle, size // 10))
-        more = seconds_of(lambda work=work: work(large, size))
-        print_row(name, f"{figure(less)} s", f"{figure(more)} s", f"**{more / less / 10:.2f}×**")
-
-
 def sample_requests(size):
     """Requests about versions from all over the registry, which the cache cannot answer."""
     ids = random.Random(9).choices(range(1, size + 1), k=100_000)
@@ -136,11 +113,8 @@ def run(options):
     size = options.versions
     with ExitStack() as stack:
         small, large = (stack.enter_context(registry()) for _ in range(2))
-        with registry() as middle:
-            whole_registry_work(middle, large, size)
+        load(large, size)
         load(small, SMALL)
-        large.disconnect()
-        large.database().execute("DROP DATABASE copy")
         for cluster in (small, large):
             cluster.database().execute("VACUUM ANALYZE")
 

@@ -24,7 +24,7 @@ NGINX = """
 daemon off;
 pid nginx.pid;
 worker_processes 1;
-events {{}}
+events {{ worker_connections 4096; }}
 http {{
     access_log off;
     keepalive_requests 1000000000;
@@ -32,7 +32,7 @@ http {{
     default_type application/vnd.schemaregistry.v1+json;
     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
     uwsgi_temp_path temp; scgi_temp_path temp;
-    server {{ listen 127.0.0.1:{port}; root static; }}
+    server {{ listen 127.0.0.1:{port} backlog=4096 {tls}; root static; }}
 }}
 """
 
@@ -53,18 +53,22 @@ def prepare(cluster):
 
 
 @contextmanager
-def nginx_beside(cluster):
-    """The URL of an nginx that has the registry's answers about the hot ids as files."""
+def nginx_beside(cluster, client=None, tls=""):
+    """The URL of an nginx that has the registry's answers about the hot ids as files.
+
+    For TLS, "client" makes a client for a port, and "tls" ends the directive listen.
+    """
+    client = client or (lambda port: Http(f"http://127.0.0.1:{port}"))
     folder = cluster.folder / "static/schemas/ids"
     folder.mkdir(parents=True)
-    with cluster.http() as http:
+    with client(cluster.http_port) as http:
         for n in HOT_IDS:
             (folder / str(n)).write_bytes(http.get(f"/schemas/ids/{n}").raise_for_status().content)
     port = free_port()
-    config = cluster.write_file("nginx.conf", NGINX.format(port=port))
+    config = cluster.write_file("nginx.conf", NGINX.format(port=port, tls=tls))
     program = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
     command = [program, "-p", cluster.folder, "-c", config, "-e", "stderr"]
-    with subprocess.Popen(command, **AS_SERVER) as nginx, Http(f"http://127.0.0.1:{port}") as http:
+    with subprocess.Popen(command, **AS_SERVER) as nginx, client(port) as http:
         try:
             wait_until(lambda: http.get("/schemas/ids/1").is_success, ignoring=httpx.TransportError)
             yield http.url
@@ -119,7 +123,7 @@ class Speed:
             return p99
 
         for work, script, target in [
-            ("p99 of hot reads, with 20 new schemas a second", REGISTER, "≤ 2"),
+            ("p99 of hot reads, with 20 new schemas a second", REGISTER, "≤ 1.5"),
             ("The same with 20 plain INSERTs instead", INSERT, None),
         ]:
             self._compare(
@@ -133,13 +137,8 @@ class Speed:
         self._compare("Reads that miss the cache", ours, "pgbench, SELECT", baseline, "≥ 0.5")
 
     def sql_writes(self):
-        quiet = REGISTER + " FROM set_config('client_min_messages', 'error', true)"
-        for work, script in [
-            ("New versions from SQL, one client", REGISTER),
-            ("The same with warnings off", quiet),
-        ]:
-            ours, baseline = self._pgbench(script), self._pgbench(INSERT)
-            self._compare(work, ours, "pgbench, INSERT, one client", baseline, "≥ 0.4")
+        work, ours = "New versions from SQL, one client", self._pgbench(REGISTER)
+        self._compare(work, ours, "pgbench, INSERT, one client", self._pgbench(INSERT), "≥ 0.5")
 
     def http_writes(self):
         requests = [post(f"/subjects/new-{n}/versions", ten_fields(UNIQUE)) for n in range(100)]

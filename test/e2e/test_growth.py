@@ -55,6 +55,7 @@ UNDO = """SELECT (SELECT count(*) FROM restore_subject(subject))
 REFUSED = (
     r"register/.*broken|POST /subjects/s$|DELETE .*/waivers/"
     r"|(drop_waiver|erase_schema|lookup|acknowledge|undeprecate_subject|restore_\w+)/"
+    r"|(rewrap|delete|undelete)_dek/"
 )
 
 Cost = namedtuple("Cost", "outcome work memory")

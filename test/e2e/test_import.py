@@ -200,7 +200,7 @@ def test_a_dump_is_replayed_as_its_registry_would(db):
     for scope in ("cleared", ":.eu:"):
         old.topic.append(({"keytype": "CLEAR_SUBJECT", "subject": scope}, {"subject": scope}))
     old.topic.append(({"keytype": "CLEAR_SUBJECT", "magic": 0}, None))
-    old.topic.append(({"keytype": "ASSOC", "magic": 0}, {"subject": "kept"}))
+    old.topic.append(({"keytype": "EXPORTER", "magic": 0}, {"subject": "kept"}))
     old.register("lost the race", 1, '"long"', id=3)
     old.register("gone", 1, '"float"', id=77)
     old.purge("gone", 1)
@@ -214,7 +214,7 @@ def test_a_dump_is_replayed_as_its_registry_would(db):
 
     states = [(row[0], row[1], row[-1]) for row in db.rows(STORED)]
     assert states == [("kept", 1, "deleted"), ("reborn", 1, "deleted"), ("reborn", 2, "live")]
-    assert "ASSOC" in notices[0] and "lost the race" in notices[1]
+    assert "EXPORTER" in notices[0] and "lost the race" in notices[1]
     assert db.value("SELECT count(*) FROM schemareg.config") == 0
     assert db.value("SELECT schemareg.register('new', '\"bytes\"')") == 78
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from psycopg import errors
 
+from encrypting import produce
 from schema_files import write_files
 
 ROOT = Path(__file__).parents[2]
@@ -158,3 +159,10 @@ def test_the_guide_to_living_with_subjects_runs_as_shown(db):
     for script, shown in zip(steps[::2], steps[1::2], strict=True):
         assert printed(db, script) == shown.splitlines()
     assert db.rows("SELECT * FROM verify_audit()") == []
+
+
+def test_the_guide_to_keys_gives_a_subject_that_clients_encrypt_for(http, http_db):
+    rule, association = examples("keys.md")
+    http_db.execute(rule)
+    assert printed(http_db, association)[1:] == ["eu.customers | value | customers-value"]
+    assert b"example.com" not in produce(http.url, "eu.customers")

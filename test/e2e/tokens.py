@@ -25,8 +25,7 @@ class Key:
         claims = {"iss": ISSUER, "aud": AUDIENCE, "exp": time.time() + 3600, "sub": sub, **claims}
         claims = {name: value for name, value in claims.items() if value is not None}
         header = {"alg": algorithm, "kid": self.name, **(header or {})}
-        key = self.private.as_pem(is_private=True)
-        return JsonWebToken([algorithm]).encode(header, claims, key).decode()
+        return JsonWebToken([algorithm]).encode(header, claims, self.private).decode()
 
 
 def publish(cluster, *keys):

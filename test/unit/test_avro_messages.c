@@ -250,7 +250,7 @@ TEST(hostile_bytes_get_a_quick_error)
 		{MAP("'null'"), "04 0261 0261 00", FAULT_INVALID_PAYLOAD, "the key \"a\" twice"},
 		{ENUM("'A'", ""), "02", FAULT_INVALID_PAYLOAD, "index 1 is out of range"},
 		{"['null']", "01", FAULT_INVALID_PAYLOAD, "index -1 is out of range"},
-		{DECIMAL(4, 2), "", FAULT_INVALID_PAYLOAD, "do not hold a decimal"},
+		{DECIMAL(4, 2), "", FAULT_INVALID_PAYLOAD, "must hold a decimal"},
 		{ARRAY("'null'"), "ffffffffffffffffff01 00", FAULT_INVALID_PAYLOAD, "negative size"},
 		{ARRAY("'null'"), "80a8d6b907 00", FAULT_OVER_LIMIT, "more values than the limit"},
 		{FIELD_OF("'R'"), "", FAULT_OVER_LIMIT, "500 levels"},

@@ -44,15 +44,22 @@ inflate_bzip2(const char *data, size_t length, char *out, size_t *size)
 static CodecOutcome
 inflate_xz(const char *data, size_t length, char *out, size_t *size)
 {
-	uint64_t memory = XZ_MEMORY;
-	size_t read = 0;
-	size_t written = 0;
-	lzma_ret status =
-		lzma_stream_buffer_decode(&memory, LZMA_CONCATENATED, NULL, (const uint8_t *) data, &read,
-								  length, (uint8_t *) out, &written, *size);
+	lzma_stream stream = {.next_in = (const uint8_t *) data,
+						  .avail_in = length,
+						  .next_out = (uint8_t *) out,
+						  .avail_out = *size};
+	lzma_ret status = lzma_stream_decoder(&stream, XZ_MEMORY, LZMA_CONCATENATED);
 
-	*size = written;
-	return status == LZMA_OK ? DECODED : status == LZMA_BUF_ERROR ? TOO_LARGE : CORRUPT;
+	if (status == LZMA_OK)
+		status = lzma_code(&stream, LZMA_FINISH);
+	*size -= stream.avail_out;
+
+	CodecOutcome outcome = status == LZMA_STREAM_END ? DECODED
+						   : stream.avail_out == 0	 ? TOO_LARGE
+													 : CORRUPT;
+
+	lzma_end(&stream);
+	return outcome;
 }
 
 static Inflater

@@ -13,12 +13,9 @@
 #define FIRST_BYTES 16
 #define FIRST_ITEMS 4
 
-/* Make room for "more" bytes and the zero after them. */
-static void
-bytes_reserve(Bytes *bytes, size_t more)
+void
+bytes_grow(Bytes *bytes, size_t more)
 {
-	if (more < bytes->capacity - bytes->length)
-		return;
 	if (more > SIZE_MAX / 4 - bytes->length)
 		host_raise(FAULT_OVER_LIMIT, "a string is too long to hold in memory");
 
@@ -28,23 +25,6 @@ bytes_reserve(Bytes *bytes, size_t more)
 		capacity = bytes->length + more + 1;
 	bytes->data = host_realloc(bytes->data, capacity);
 	bytes->capacity = capacity;
-}
-
-void
-bytes_append(Bytes *bytes, const void *data, size_t length)
-{
-	bytes_reserve(bytes, length);
-	if (length > 0)
-		memcpy(bytes->data + bytes->length, data, length);
-	bytes->length += length;
-	bytes->data[bytes->length] = '\0';
-}
-
-void
-bytes_append_char(Bytes *bytes, char c)
-{
-	bytes_reserve(bytes, 1);
-	bytes->data[bytes->length++] = c;
 	bytes->data[bytes->length] = '\0';
 }
 
@@ -197,4 +177,14 @@ array_grow(void *items, int count, size_t item_size)
 		items = host_realloc(items, (size_t) count * 2 * item_size);
 	memset((char *) items + (size_t) count * item_size, 0, item_size);
 	return items;
+}
+
+void *
+array_sized(int count, size_t item_size)
+{
+	size_t capacity = FIRST_ITEMS;
+
+	while (capacity < (size_t) count)
+		capacity *= 2;
+	return host_realloc(NULL, capacity * item_size);
 }

@@ -7,6 +7,8 @@
 
 #include <stdarg.h>
 
+#include <string.h>
+
 #include "formats/base/host.h"
 
 /* Start from {0}.  Once anything is appended, "data" ends in a zero byte. */
@@ -17,8 +19,41 @@ typedef struct Bytes
 	size_t capacity;
 } Bytes;
 
-extern void bytes_append(Bytes *bytes, const void *data, size_t length);
-extern void bytes_append_char(Bytes *bytes, char c);
+/* Use it through bytes_reserve. */
+extern void bytes_grow(Bytes *bytes, size_t more);
+
+/* Make room for "more" bytes and the zero after them. */
+static inline void
+bytes_reserve(Bytes *bytes, size_t more)
+{
+	if (more >= bytes->capacity - bytes->length)
+		bytes_grow(bytes, more);
+}
+
+static inline void
+bytes_append(Bytes *bytes, const void *data, size_t length)
+{
+	bytes_reserve(bytes, length);
+	if (length > 0)
+		memcpy(bytes->data + bytes->length, data, length);
+	bytes->length += length;
+	bytes->data[bytes->length] = '\0';
+}
+
+static inline void
+bytes_append_char(Bytes *bytes, char c)
+{
+	bytes_append(bytes, &c, 1);
+}
+
+static inline void
+bytes_append_zeros(Bytes *bytes, size_t count)
+{
+	bytes_reserve(bytes, count);
+	memset(bytes->data + bytes->length, 0, count + 1);
+	bytes->length += count;
+}
+
 extern void bytes_append_text(Bytes *bytes, const char *text);
 extern void bytes_printf(Bytes *bytes, const char *fmt, ...) HOST_PRINTF(2, 3);
 extern void bytes_vprintf(Bytes *bytes, const char *fmt, va_list args) HOST_PRINTF(2, 0);
@@ -38,6 +73,9 @@ extern size_t utf8_valid_length(const char *text, size_t length);
 
 /* Make room for one more element, and zero it.  Use it through ARRAY_PUSH. */
 extern void *array_grow(void *items, int count, size_t item_size);
+
+/* So many elements, not zeroed, to which ARRAY_PUSH can add. */
+extern void *array_sized(int count, size_t item_size);
 
 /*
  * Add a zeroed element to an array that starts as NULL and 0 and only grows

@@ -185,6 +185,23 @@ is_word(const Jv *string, const char *word)
 	return string->length == strlen(word) && strcmp(string->text, word) == 0;
 }
 
+/* The reverse of the shortcut in digits_of_float. */
+static bool
+divides_exactly(Digits digits, double *result)
+{
+	double scaled = 0;
+	double power = 1;
+
+	if (digits.count > DBL_DIG || digits.exponent > 0 || digits.exponent < -DBL_DIG)
+		return false;
+	for (int64_t i = 0; i < digits.count; i++)
+		scaled = scaled * 10 + (digits.text[i] - '0');
+	for (int64_t i = digits.exponent; i < 0; i++)
+		power *= 10;
+	*result = (digits.negative ? -scaled : scaled) / power;
+	return true;
+}
+
 bool
 float_from_json(const Jv *value, bool single, double *result)
 {
@@ -193,15 +210,15 @@ float_from_json(const Jv *value, bool single, double *result)
 		*result = is_word(value, "NaN") ? NAN : value->text[0] == '-' ? -INFINITY : INFINITY;
 		return isnan(*result) || is_word(value, "Infinity") || is_word(value, "-Infinity");
 	}
-	if (value->kind == JV_INTEGER)
-		*result = single ? (float) value->integer : (double) value->integer;
-	else if (value->kind == JV_NUMBER)
-		*result = read_float(value->text, single);
-	else
+	if (value->kind != JV_INTEGER && value->kind != JV_NUMBER)
 		return false;
 
 	Digits given = digits_of_number(value);
 
+	if (value->kind == JV_INTEGER)
+		*result = single ? (float) value->integer : (double) value->integer;
+	else if (single || !divides_exactly(given, result))
+		*result = read_float(value->text, single);
 	if (given.count == 0)
 		return true;
 	if (isinf(*result) || given.count > MAX_EXACT_DIGITS)

@@ -18,6 +18,9 @@
 /* An object with more members than this gets an index. */
 #define UNINDEXED_MEMBERS 16
 
+/* Any integer of this many digits fits in 64 bits. */
+#define SHORT_INTEGER_DIGITS 18
+
 static Jv *
 new_value(JvKind kind)
 {
@@ -55,6 +58,14 @@ jv_integer(int64_t value)
 Jv *
 jv_number(const char *spelling)
 {
+	const char *digits = spelling + (spelling[0] == '-');
+	int64_t magnitude = 0;
+	int count = 0;
+
+	for (; count < SHORT_INTEGER_DIGITS && digits[count] >= '0' && digits[count] <= '9'; count++)
+		magnitude = magnitude * 10 + (digits[count] - '0');
+	if (digits[count] == '\0')
+		return jv_integer(digits > spelling ? -magnitude : magnitude);
 	if (strpbrk(spelling, ".eE") == NULL)
 	{
 		errno = 0;
@@ -122,6 +133,23 @@ index_members(Jv *object, int from)
 				(void *) (uintptr_t) (i + 1)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+void
+jv_resize(Jv *container, int count)
+{
+	Assert(container->count == 0);
+	container->count = count;
+	if (container->kind == JV_ARRAY)
+		container->items = array_sized(count, sizeof(Jv *));
+	else
+		container->members = array_sized(count, sizeof(JvMember));
+}
+
+void
+jv_index(Jv *object)
+{
+	index_members(object, 0);
+}
+
 static JvMember *
 find_member(const Jv *object, const char *key, size_t key_length)
 {
@@ -137,7 +165,8 @@ find_member(const Jv *object, const char *key, size_t key_length)
 	{
 		JvMember *member = &object->members[i];
 
-		if (member->key_length == key_length && memcmp(member->key, key, key_length) == 0)
+		if (member->key_length == key_length && member->key[0] == (key_length > 0 ? key[0] : 0) &&
+			memcmp(member->key, key, key_length) == 0)
 			return member;
 	}
 	return NULL;

@@ -82,6 +82,11 @@ extern Jv *jv_string_of_length(const char *text, size_t length);
 extern Jv *jv_array(void);
 extern Jv *jv_object(void);
 
+/* Give an empty array or object so many items or members to fill in.  An object then needs
+ * jv_index. */
+extern void jv_resize(Jv *container, int count);
+extern void jv_index(Jv *object);
+
 extern void jv_append(Jv *array, const Jv *item);
 
 /* Add a member whose key the caller knows to be new. */

@@ -4,7 +4,7 @@
  */
 #include "formats/base/json.h"
 
-#include <inttypes.h>
+static const bool needs_escape[256] = {[0 ... ' ' - 1] = true, ['"'] = true, ['\\'] = true};
 
 static void
 write_escape(Bytes *out, unsigned char c)
@@ -23,12 +23,13 @@ jv_write_string(Bytes *out, const char *text, size_t length)
 {
 	size_t written = 0;
 
+	bytes_reserve(out, length + 2);
 	bytes_append_char(out, '"');
 	for (size_t i = 0; i < length; i++)
 	{
 		unsigned char c = text[i];
 
-		if (c >= ' ' && c != '"' && c != '\\')
+		if (!needs_escape[c])
 			continue;
 		bytes_append(out, text + written, i - written);
 		write_escape(out, c);
@@ -37,6 +38,22 @@ jv_write_string(Bytes *out, const char *text, size_t length)
 	if (written < length)
 		bytes_append(out, text + written, length - written);
 	bytes_append_char(out, '"');
+}
+
+/* printf would take longer than all the rest of a message. */
+static void
+write_integer(Bytes *out, int64_t value)
+{
+	char text[20];
+	char *start = text + sizeof(text);
+	uint64_t magnitude = value < 0 ? -(uint64_t) value : (uint64_t) value;
+
+	do
+		*--start = (char) ('0' + magnitude % 10);
+	while ((magnitude /= 10) > 0);
+	if (value < 0)
+		*--start = '-';
+	bytes_append(out, start, text + sizeof(text) - start);
 }
 
 static void
@@ -72,7 +89,7 @@ jv_write(Bytes *out, const Jv *value)
 			bytes_append_text(out, value->boolean ? "true" : "false");
 			break;
 		case JV_INTEGER:
-			bytes_printf(out, "%" PRId64, value->integer);
+			write_integer(out, value->integer);
 			break;
 		case JV_NUMBER:
 			bytes_append(out, value->text, value->length);

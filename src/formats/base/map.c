@@ -5,7 +5,7 @@
  * The keys are names that callers choose.  With a hash that they could predict,
  * they could choose names that collide and make every lookup a scan, so it has a
  * random key for each process.  Nothing is ever removed, which lets a probe end at
- * the first free slot.
+ * the first free slot.  A small table, in which even a scan is short, has a cheap hash.
  */
 #include "formats/base/map.h"
 
@@ -17,6 +17,7 @@
 #include "formats/base/invariant.h"
 
 #define FIRST_SLOTS 8
+#define SMALL_SLOTS 32
 
 typedef struct MapSlot
 {
@@ -88,6 +89,16 @@ hash_bytes(const unsigned char *key, size_t length)
 	return (uint32_t) (v[0] ^ v[1] ^ v[2] ^ v[3]);
 }
 
+static inline uint32_t
+hash_in(const Map *map, const unsigned char *key, size_t length)
+{
+	if (map->capacity > SMALL_SLOTS)
+		return hash_bytes(key, length);
+	return length == 0
+			   ? 0
+			   : (uint32_t) length * 11 + key[0] * 5 + key[length / 2] * 3 + key[length - 1];
+}
+
 /* The slot that holds the key, or the free one where it belongs. */
 static MapSlot *
 find_slot(const Map *map, const void *key, size_t length, uint32_t hash)
@@ -112,10 +123,13 @@ grow(Map *map)
 	larger.slots = host_alloc(larger.capacity * sizeof(MapSlot));
 	for (size_t i = 0; i < map->capacity; i++)
 	{
-		const MapSlot *slot = &map->slots[i];
+		MapSlot slot = map->slots[i];
 
-		if (slot->key != NULL)
-			*find_slot(&larger, slot->key, slot->length, slot->hash) = *slot;
+		if (slot.key == NULL)
+			continue;
+		if (map->capacity == SMALL_SLOTS)
+			slot.hash = hash_in(&larger, slot.key, slot.length);
+		*find_slot(&larger, slot.key, slot.length, slot.hash) = slot;
 	}
 	if (map->slots != NULL)
 		host_free(map->slots);
@@ -127,7 +141,7 @@ map_get(const Map *map, const void *key, size_t length)
 {
 	if (map->count == 0)
 		return NULL;
-	return (void *) find_slot(map, key, length, hash_bytes(key, length))->value;
+	return (void *) find_slot(map, key, length, hash_in(map, key, length))->value;
 }
 
 void
@@ -136,7 +150,7 @@ map_put(Map *map, const void *key, size_t length, const void *value)
 	if (map->count * 4 >= map->capacity * 3)
 		grow(map);
 
-	uint32_t hash = hash_bytes(key, length);
+	uint32_t hash = hash_in(map, key, length);
 	MapSlot *slot = find_slot(map, key, length, hash);
 
 	if (slot->key == NULL)

@@ -13,6 +13,8 @@
 #include "formats/protobuf/protobuf.h"
 #include "formats/protobuf/wire.h"
 
+#define FEW_FIELDS 24
+
 #define ENCODE_STEPS 200000000
 #define LONGEST_SHOWN_VALUE 60
 
@@ -183,6 +185,23 @@ compare_given(const void *a, const void *b)
 								: ORDER_OF(x->member, y->member);
 }
 
+/* For the few fields of most messages, qsort costs more than encoding them. */
+static void
+sort_given(Given *given, int count)
+{
+	if (count > FEW_FIELDS)
+		qsort(given, count, sizeof(Given), compare_given);
+	for (int i = 1; i < count; i++)
+	{
+		Given next = given[i];
+		int at = i;
+
+		for (; at > 0 && compare_given(&given[at - 1], &next) > 0; at--)
+			given[at] = given[at - 1];
+		given[at] = next;
+	}
+}
+
 /*
  * Pair the object's members with fields, in order.  A null is the same as no member.
  */
@@ -206,7 +225,7 @@ match_members(Encoder *enc, const Message *type, const Jv *object, Given *given,
 		else if (member->value->kind != JV_NULL || (!field->repeated && proto_takes_null(field)))
 			given[count++] = (Given){field, member};
 	}
-	qsort(given, count, sizeof(Given), compare_given);
+	sort_given(given, count);
 	return count;
 }
 

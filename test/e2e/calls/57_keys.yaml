@@ -4,6 +4,13 @@ setup: |
   SELECT create_dek('k', 's', 'AAAA'), create_dek('k', 'gone', 'AAAA'), delete_dek('k', 'gone', 1);
   SELECT register('associated', '"int"'), create_association('t', 'associated', resource_id => 'r');
 
+arguments:
+  kek_name: k
+  encrypted_key_material: AAAA
+  topic: stretched
+  algorithm: AES256_GCM
+  options: "{}"
+
 refused: |
   POST /dek-registry/v1/keks/k/test
   POST /associations:batchGet

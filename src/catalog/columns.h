@@ -1,0 +1,34 @@
+/*
+ * columns.h
+ *	  The positions of columns, for the code that reads whole rows through backend/direct.h.
+ */
+#ifndef SCHEMAREG_COLUMNS_H
+#define SCHEMAREG_COLUMNS_H
+
+enum
+{
+	VERSIONS_KEY,
+	VERSIONS_SUBJECT,
+	VERSIONS_VERSION,
+	VERSIONS_CONTEXT,
+	VERSIONS_ID,
+	VERSIONS_STATE,
+	VERSIONS_CHANGED_AT = 10,
+};
+
+enum
+{
+	SCHEMAS_ID,
+	SCHEMAS_CONTEXT,
+	SCHEMAS_GUID,
+	SCHEMAS_TYPE,
+	SCHEMAS_TEXT,
+	SCHEMAS_SHA256,
+	SCHEMAS_REFS,
+	SCHEMAS_REF_KEYS,
+	SCHEMAS_METADATA,
+	SCHEMAS_RULE_SET,
+	SCHEMAS_AUDIT_SEQ,
+};
+
+#endif
