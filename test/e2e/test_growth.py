@@ -202,6 +202,9 @@ def statements(db, maker, arguments, everything):
 
 
 def cost_of(db, query, parameters):
+    # The first read after a rollback also steps over its dead rows, a page at a time or not.
+    if "FROM rest(" in query and parameters[0] == "GET":
+        db.value(query, parameters)
     before = db.value("SELECT work FROM counters()")
     db.execute("SAVEPOINT call")
     try:

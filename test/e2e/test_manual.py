@@ -1,5 +1,6 @@
 """The manual names all that users can call or set, its links hold, and its examples run."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -75,7 +76,7 @@ def test_the_protobuf_example_gives_the_findings_shown(db):
 
 
 def test_the_outbox_example_gives_the_error_shown(db):
-    script, shown = examples("messages.md")[:2]
+    script, shown = examples("outbox.md")
     with pytest.raises(errors.CheckViolation) as caught:
         db.execute(script)
     assert f"ERROR:  {caught.value}" == shown
@@ -166,3 +167,21 @@ def test_the_guide_to_keys_gives_a_subject_that_clients_encrypt_for(http, http_d
     http_db.execute(rule)
     assert printed(http_db, association)[1:] == ["eu.customers | value | customers-value"]
     assert b"example.com" not in produce(http.url, "eu.customers")
+
+
+def test_the_first_steps_give_what_they_say(db):
+    register, ask, register_again, read = examples("start.md")
+    db.execute(register)
+    assert [row[:2] for row in db.rows(ask)] == [("region", "breaks")]
+    db.execute(register_again)
+    assert f"`{json.dumps(db.value(read))}`" in prose(ROOT / "docs/start.md")
+
+
+@pytest.mark.parametrize("page", ["audit", "avro", "compatibility", "rest", "sql"])
+def test_the_sql_of_a_reference_page_runs(db, page):
+    db.execute(examples("start.md")[0])
+    ((seq, hash),) = db.rows("SELECT seq, hash::text FROM schemareg.audit_head()")
+    scripts = re.findall(r"```sql\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    assert scripts
+    for script in scripts:
+        db.execute(script.replace(":seq", str(seq)).replace(":'hash'", f"'{hash}'"))

@@ -212,7 +212,7 @@ resolve_field(Field *field, FeatureSet of_its_file)
 							 field->oneof != NULL || field->extend != NULL);
 	if (!field->repeated && field->oneof == NULL && !in_entry && presence != PRESENCE_IMPLICIT)
 		field->label = presence == PRESENCE_REQUIRED ? LABEL_REQUIRED : LABEL_OPTIONAL;
-	if (proto_is_map(field) && field->message->is_implied)
+	if (field->message != NULL && field->message->is_implied && field->message->is_map_entry)
 		pass_on_to_entry(field);
 	else if (field->type == TYPE_MESSAGE && !proto_is_map(field) && !in_entry &&
 			 set.values[MESSAGE_ENCODING] == MESSAGE_DELIMITED)
