@@ -41,6 +41,8 @@ CASES = {name: [name] for name in SIZES if name != "aliases"} | {
 WORK_RATIO = 16
 MEMORY_RATIO = 24
 SMALL_MEMORY = 512 * 1024
+# Rows on one page cost one visit, and the same among the dead rows of rollbacks a visit each.
+SMALL_WORK = 20_000
 
 # A function that takes one of these is called on the stretched subject, with arguments by name.
 STRETCHED = {"subject", "schema", "message", "value", "id", "records", "dump", "file", "relation"}
@@ -202,9 +204,6 @@ def statements(db, maker, arguments, everything):
 
 
 def cost_of(db, query, parameters):
-    # The first read after a rollback also steps over its dead rows, a page at a time or not.
-    if "FROM rest(" in query and parameters[0] == "GET":
-        db.value(query, parameters)
     before = db.value("SELECT work FROM counters()")
     db.execute("SAVEPOINT call")
     try:
@@ -232,7 +231,7 @@ def is_in_proportion(small, large):
     return (
         small.outcome == large.outcome
         and not re.match("54|XX|HTTP 5", large.outcome)
-        and large.work <= WORK_RATIO * max(small.work, 1)
+        and large.work <= WORK_RATIO * max(small.work, SMALL_WORK)
         and large.memory <= MEMORY_RATIO * max(small.memory, SMALL_MEMORY)
     )
 
