@@ -198,8 +198,10 @@ visit_subject(Row row, void *state)
 	Pass *pass = state;
 	const char *subject = row_text(row, 0);
 
-	if (index_is_current(subject))
-		return true;
+	/* Verifying takes no lock, so a rebuild may commit between the reads of one check. */
+	for (int checks = 0; checks < 2; checks++)
+		if (index_is_current(subject))
+			return true;
 	pass->stale++;
 	if (pass->visit != NULL)
 		pass->visit("fields", psprintf("index of \"%s\"", subject), pass->state);

@@ -10,8 +10,8 @@
  * joins the spans with the live versions.
  *
  * No span leaves its block of version numbers, so that listing one version reads few rows
- * of the others, however long the history.  Positions keep a version's fields in order, and have
- *gaps for those to come.
+ * of the others, however long the history.  Positions keep a version's fields in order,
+ * and have gaps for those to come.
  */
 #include "postgres.h"
 
@@ -19,6 +19,7 @@
 #include "common/hashfn.h"
 #include "utils/memutils.h"
 
+#include "audit/audit.h"
 #include "backend/attempt.h"
 #include "backend/datum.h"
 #include "backend/direct.h"
@@ -373,6 +374,7 @@ typedef struct Check
 	int nsteps;
 	int taken;
 	uint64 sum;
+	int64 last_key; /* a later version may be younger than the spans that were read */
 	bool is_current;
 } Check;
 
@@ -417,6 +419,10 @@ static bool
 check_version(Row row, void *state)
 {
 	Check *check = state;
+
+	if (row_bigint(row, 0) > check->last_key)
+		return true;
+
 	Reading reading = read_version(row);
 	Spans wanted = {0};
 	uint64 sum = plan_spans(reading.rows, &wanted) ? 0 : hash_of(&no_field);
@@ -435,8 +441,9 @@ check_version(Row row, void *state)
 bool
 index_is_current(const char *subject)
 {
-	Check check = {subject, CurrentMemoryContext, .is_current = words_have_subject(subject)};
+	Check check = {subject, CurrentMemoryContext, .last_key = audit_head().seq};
 
+	check.is_current = words_have_subject(subject);
 	if (!check.is_current)
 		return false;
 	QUERY_EACH(

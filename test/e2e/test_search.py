@@ -8,6 +8,7 @@ import pytest
 from psycopg.types.json import Jsonb
 
 from governed import FORMATS, Field, import_versions, record, schema
+from writers import Writers, over_sql
 
 PARSED = """SELECT v.subject, v.version, f.path, f.type, f.doc, f.tags
             FROM schemareg.subject_versions v,
@@ -286,3 +287,10 @@ def test_a_model_foretells_any_mix_of_changes_and_their_dump(db, seed, options):
     )
     for each in (db, copy):
         assert each.rows("SELECT * FROM schemareg.verify_audit()") == []
+
+
+def test_verifying_beside_writers_finds_nothing_stale(db):
+    with Writers(over_sql(db.dsn), over_sql(db.dsn)) as writers:
+        for _ in range(30):
+            writers.wait_for_progress()
+            writers.check(db)

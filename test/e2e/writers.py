@@ -112,5 +112,6 @@ class Writers:
         gaps = """SELECT subject FROM schemareg.subject_versions
                   GROUP BY subject HAVING max(version) <> count(*)"""
         assert connection.execute(gaps).fetchall() == []
-        assert connection.execute("SELECT * FROM schemareg.verify_audit()").fetchall() == []
+        problems = connection.execute("SELECT * FROM schemareg.verify_audit()").fetchall()
+        assert not problems, problems
         return len(told)
