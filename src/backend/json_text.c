@@ -1,6 +1,10 @@
 /*
  * json_text.c
  *	  JSON text to the formats' values, through PostgreSQL's parser.
+ *
+ * The parser unescapes a string byte by byte, which is a third of its time.  A text with no
+ * backslash has nothing to unescape, and its strings are what stands between its quotes.
+ * Then the parser only checks them, and they are cut from one copy of the text.
  */
 #include "postgres.h"
 
@@ -23,9 +27,25 @@ typedef struct Builder
 {
 	Jv *root;
 	const char *key; /* of the member whose value comes next */
+	char *uncut;	 /* what is left of the copy, or NULL if the parser gives the strings */
 	int depth;
 	Jv **open; /* the arrays and objects that have not ended */
 } Builder;
+
+/* Strings are asked for in the order of the text, each after the parser has checked it. */
+static const char *
+next_string(Builder *builder, const char *unescaped)
+{
+	if (builder->uncut == NULL)
+		return unescaped;
+
+	char *start = strchr(builder->uncut, '"') + 1;
+	char *end = strchr(start, '"');
+
+	*end = '\0';
+	builder->uncut = end + 1;
+	return start;
+}
 
 static void
 add_value(Builder *builder, Jv *value)
@@ -74,14 +94,14 @@ end_value(void *builder)
 static CallbackResult
 start_member(void *builder, char *key, bool is_null)
 {
-	((Builder *) builder)->key = key;
+	((Builder *) builder)->key = next_string(builder, key);
 	GO_ON;
 }
 
 static CallbackResult
 take_scalar(void *builder, char *token, JsonTokenType type)
 {
-	add_value(builder, type == JSON_TOKEN_STRING   ? jv_string(token)
+	add_value(builder, type == JSON_TOKEN_STRING   ? jv_string(next_string(builder, token))
 					   : type == JSON_TOKEN_NUMBER ? jv_number(token)
 					   : type == JSON_TOKEN_NULL   ? jv_null()
 												   : jv_boolean(type == JSON_TOKEN_TRUE));
@@ -103,12 +123,14 @@ json_text_try_parse(const char *text, size_t length)
 
 	if (!pg_verify_mbstr(PG_UTF8, text, (int) length, true))
 		return NULL;
+	if (memchr(text, '\\', length) == NULL)
+		builder.uncut = string_copy(text, length);
 
 	JsonLexContext *lexer = makeJsonLexContextCstringLen(
 #if PG_VERSION_NUM >= 170000
 		NULL,
 #endif
-		unconstify(char *, text), (int) length, PG_UTF8, true);
+		unconstify(char *, text), (int) length, PG_UTF8, builder.uncut == NULL);
 
 	return pg_parse_json(lexer, &actions) == JSON_SUCCESS ? builder.root : NULL;
 }

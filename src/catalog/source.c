@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "backend/digest.h"
+#include "backend/direct.h"
 #include "backend/release.h"
 #include "catalog/source.h"
 #include "formats/base/outline.h"
@@ -83,8 +84,10 @@ source_digest(Source source, const Content *content)
 void
 source_add(int64 version_key, Source source)
 {
-	QUERY("INSERT INTO schemareg.sources (version_key, source) VALUES ($1, $2)",
-		  arg_bigint(version_key), arg_text(source.text));
+	Inserter *sources = direct_insert_begin("sources");
+
+	DIRECT_INSERT(sources, arg_bigint(version_key), arg_text(source.text));
+	direct_insert_end(sources);
 }
 
 void

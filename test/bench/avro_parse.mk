@@ -8,7 +8,7 @@ MODE_FLAGS = -O2 -ffunction-sections -fdata-sections
 include $(TOP)/test/formats.mk
 
 # format.c names every format; the linker drops the table that needs the others.
-SOURCES = avro_parse.c ../unit/host.c $(wildcard $(TOP)/src/formats/*.c $(TOP)/src/formats/avro/*.c)
+SOURCES = avro_parse.c ../unit/host.c $(wildcard $(TOP)/src/formats/base/*.c $(TOP)/src/formats/avro/*.c)
 
 $(BUILD)/avro_parse: $(call objects_of,$(SOURCES))
 	@$(CC) -Wl,--gc-sections $^ $(FORMATS_LIBS) -o $@

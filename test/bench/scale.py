@@ -29,7 +29,12 @@ from cluster import wait_until
 from serving import private_megabytes, workers
 
 SMALL = 1000
-SCANNED = "SELECT sum(seq_tup_read)::bigint FROM pg_stat_user_tables WHERE schemaname = 'schemareg'"
+
+# The planner rightly scans a table of one page.
+SCANNED = """
+    SELECT coalesce(sum(seq_tup_read), 0)::bigint FROM pg_stat_user_tables
+    WHERE schemaname = 'schemareg' AND pg_relation_size(relid) > 8192
+"""
 
 
 def sample_requests(size):
@@ -129,7 +134,9 @@ def run(options):
         scanned = rows_scanned(large) - scanned
 
         print_heading(f"With {size:,} versions", "Figure")
-        print_row("Rows that the work above read by whole-table scans", f"{scanned:,}")
+        print_row(
+            "Rows that the work above read by scanning a table of over one page", f"{scanned:,}"
+        )
         print_row("Private memory of all the workers after it", f"{figure(memory)} MB")
         print_row("Listing every subject", f"{figure(listing * 1000)} ms")
         print_row("The slowest uncached read meanwhile", f"{figure(slowest * 1000)} ms")

@@ -49,3 +49,26 @@ def test_values_come_back_byte_for_byte(db):
     """
     assert db.column(differing, [texts, frame]) == []
     assert db.value("SELECT ROW('1.0'::jsonb)::record *<> ROW('1.00'::jsonb)::record")
+
+
+def test_damaged_json_is_read_or_refused_as_postgres_does(db):
+    frame = b"\0" + register(db, "s", "{}", "JSON").to_bytes(4, "big")
+    db.execute(
+        """CREATE FUNCTION parsed(text) RETURNS jsonb LANGUAGE plpgsql AS
+        'BEGIN RETURN $1::jsonb; EXCEPTION WHEN data_exception THEN RETURN NULL; END'"""
+    )
+    texts = []
+    for seed in range(3000):
+        random = Random(seed)
+        text = invent(random, depth=2)
+        text = text.replace("\\", "") if seed % 2 else text
+        at = random.randrange(len(text))
+        damage = random.choice(['"', '""', "\\", '\\"', ":", ",", "\t", "é", ""])
+        texts.append(text[:at] + damage + text[at + random.randrange(3) :])
+    outcomes = db.rows(
+        """SELECT text, parsed(text)::text, ours.value::text FROM unnest(%s::text[]) text,
+        schemareg.try_deserialize(%s || convert_to(text, 'UTF8')) ours""",
+        [texts, frame],
+    )
+    assert [text for text, expected, ours in outcomes if ours != expected] == []
+    assert 300 < sum(expected is None for _, expected, _ in outcomes) < 2700

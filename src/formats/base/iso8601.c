@@ -165,15 +165,28 @@ put_date(char *at, int day)
 	return put_part(at, '-', 2, day - days_before_month(year, month) + 1);
 }
 
+static int64_t
+first_second(IsoForm form)
+{
+	return form == ISO_TIME ? 0 : -(int64_t) EPOCH_DAY * SECONDS_PER_DAY;
+}
+
+bool
+iso_can_format(Moment moment, IsoForm form)
+{
+	int64_t days = form == ISO_TIME ? 1 : days_before_year(10000);
+
+	return moment.seconds >= first_second(form) &&
+		   moment.seconds < first_second(form) + days * SECONDS_PER_DAY;
+}
+
 char *
 iso_format(Moment moment, IsoForm form, int decimals)
 {
-	int64_t first = form == ISO_TIME ? 0 : -(int64_t) EPOCH_DAY * SECONDS_PER_DAY;
-	int64_t days = form == ISO_TIME ? 1 : days_before_year(10000);
-
-	if (moment.seconds < first || moment.seconds >= first + days * SECONDS_PER_DAY)
+	if (!iso_can_format(moment, form))
 		return NULL;
 
+	int64_t first = first_second(form);
 	int second = (int) ((moment.seconds - first) % SECONDS_PER_DAY);
 	char *text = host_alloc(sizeof("2024-02-29T13:45:10.123456789Z"));
 	char *at = text;

@@ -31,7 +31,10 @@ typedef struct Moment
  */
 extern bool iso_parse(const char *text, size_t length, IsoForm form, Moment *moment);
 
-/* With this many decimals of a second.  NULL if the moment is outside the form's range. */
+/* Whether the moment is within the form's range. */
+extern bool iso_can_format(Moment moment, IsoForm form);
+
+/* With this many decimals of a second.  NULL if the moment is outside that range. */
 extern char *iso_format(Moment moment, IsoForm form, int decimals);
 
 #endif

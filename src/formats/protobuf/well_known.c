@@ -50,7 +50,7 @@ expand_timestamp(const Message *type, const Jv *value, Jv *object)
 
 	if (value->kind != JV_STRING ||
 		!iso_parse(value->text, value->length, ISO_TIMESTAMP, &moment) ||
-		iso_format(moment, ISO_TIMESTAMP, 0) == NULL)
+		!iso_can_format(moment, ISO_TIMESTAMP))
 		return "must be a timestamp such as \"2024-02-29T13:45:10.5Z\"";
 	add_member(type, object, 0, jv_integer(moment.seconds));
 	add_member(type, object, 1, jv_integer(moment.nanos));
