@@ -1,16 +1,19 @@
 """The manual names all that users can call or set, its links hold, and its examples run."""
 
+import io
 import json
 import re
 import shlex
 import subprocess
 from pathlib import Path
 
+import fastavro
 import pytest
 from psycopg import errors
 
 from encrypting import produce
-from schema_files import write_files
+from manual import examples
+from schema_files import SHOP, write_files
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
@@ -59,10 +62,6 @@ def test_every_function_and_view_is_mentioned(db):
 def test_every_setting_is_mentioned(http_db):
     names = http_db.column("SELECT substr(name, 11) FROM pg_settings WHERE name ~ '^schemareg[.]'")
     assert unmentioned(names) == []
-
-
-def examples(page):
-    return re.findall(r"```\w*\n(.*?)\n```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
 def test_the_protobuf_example_gives_the_findings_shown(db):
@@ -185,3 +184,25 @@ def test_the_sql_of_a_reference_page_runs(db, page):
     assert scripts
     for script in scripts:
         db.execute(script.replace(":seq", str(seq)).replace(":'hash'", f"'{hash}'"))
+
+
+def test_the_first_lines_on_messages_run(db):
+    schema = {"type": "record", "name": "Order", "fields": [{"name": "sku", "type": "string"}]}
+    order, file = {"sku": "A-1"}, io.BytesIO()
+    fastavro.writer(file, schema, [order])
+    db.cluster.write_file("data/orders.avro", file.getvalue())
+    db.execute("SELECT schemareg.register('orders-value', %s)", [json.dumps(schema)])
+    db.execute("CREATE TABLE outbox AS SELECT %s::jsonb AS payload", [json.dumps(order)])
+
+    serialize, deserialize, read_file = examples("messages.md")[0].splitlines()
+    db.execute(f"CREATE TABLE captured (value) AS {serialize}")
+    assert (db.value(deserialize), db.value(read_file)) == ("A-1", order)
+
+
+def test_the_example_of_schemareg_toml_chooses_files_and_subjects(schemareg, http, tmp_path):
+    drafts = {"avro/draft_cart.avsc": "{"}
+    write_files(tmp_path, {**SHOP, **drafts, "schemareg.toml": examples("cli.md")[0]})
+    schemareg("push")
+    subjects = set(http.ok("GET", "/subjects"))
+    assert {"orders-value", "orders.retry-value", "customer-value"} < subjects
+    assert not any("refund" in subject for subject in subjects)
