@@ -1,11 +1,12 @@
 /*
  * direct.c
- *	  Reading through an index and inserting, with no plan and no executor run.
+ *	  Reading through an index, inserting and deleting, with no plan and no executor run.
  */
 #include "postgres.h"
 
 #include "access/genam.h"
 #include "access/htup_details.h"
+#include "access/relscan.h"
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
@@ -94,15 +95,23 @@ collect(SysScanDesc scan, TupleDesc desc, const Probe *probe)
 	return rows;
 }
 
-Rows
-direct_read(Probe probe, const Arg *keys)
+static void
+delete_found(SysScanDesc scan, Snapshot snapshot)
+{
+	for (HeapTuple tuple; (tuple = systable_getnext_ordered(scan, ForwardScanDirection)) != NULL;)
+		simple_table_tuple_delete(scan->heap_rel, &tuple->t_self, snapshot);
+}
+
+static Rows
+scan_index(Probe probe, const Arg *keys, bool deletes)
 {
 	Oid index_id = own_relation(probe.index);
 
 	/* An operation of its own, so that no fault jumps past the open scan. */
 	operation_begin();
 
-	Relation table = table_open(IndexGetRelation(index_id, false), AccessShareLock);
+	Relation table =
+		table_open(IndexGetRelation(index_id, false), deletes ? RowExclusiveLock : AccessShareLock);
 	Relation index = index_open(index_id, AccessShareLock);
 	ScanKeyData scan_keys[INDEX_MAX_KEYS];
 	int count = 0;
@@ -117,14 +126,32 @@ direct_read(Probe probe, const Arg *keys)
 
 	Snapshot snapshot = fresh_snapshot();
 	SysScanDesc scan = systable_beginscan_ordered(table, index, snapshot, count, scan_keys);
-	Rows rows = collect(scan, RelationGetDescr(table), &probe);
+	Rows rows = {0};
 
+	if (deletes)
+		delete_found(scan, snapshot);
+	else
+		rows = collect(scan, RelationGetDescr(table), &probe);
 	systable_endscan_ordered(scan);
 	UnregisterSnapshot(snapshot);
 	index_close(index, NoLock);
 	table_close(table, NoLock);
 	operation_end();
 	return rows;
+}
+
+Rows
+direct_read(Probe probe, const Arg *keys)
+{
+	return scan_index(probe, keys, false);
+}
+
+void
+direct_delete(const char *index, const Arg *keys)
+{
+	host_check();
+	scan_index((Probe){index}, keys, true);
+	CommandCounterIncrement();
 }
 
 Inserter *

@@ -1,6 +1,6 @@
 /*
  * direct.h
- *	  Reading through an index and inserting, with no plan and no executor run.
+ *	  Reading through an index, inserting and deleting, with no plan and no executor run.
  *
  * This is how PostgreSQL treats its catalogs, and it is for the same reason: starting a
  * statement costs more than the one probe that it makes.  It is only for the tables that
@@ -31,6 +31,10 @@ typedef struct Probe
 /* The keys are of text under the collation "C", integer, bigint or uuid, and end in {0}. */
 extern Rows direct_read(Probe probe, const Arg *keys);
 #define DIRECT_READ(probe, ...) direct_read(probe, (const Arg[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+
+/* No trigger fires, so this is for derived tables alone.  Needs the writer's lock. */
+extern void direct_delete(const char *index, const Arg *keys);
+#define DIRECT_DELETE(index, ...) direct_delete(index, (const Arg[]){__VA_ARGS__, {0}})
 
 typedef struct Inserter Inserter;
 

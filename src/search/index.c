@@ -39,6 +39,7 @@
 /* The columns of plain_fields and tagged_fields. */
 enum
 {
+	SPAN_FROM_KEY = 2,
 	SPAN_POSITION = 4,
 	SPAN_FIELD
 };
@@ -47,23 +48,17 @@ static const struct
 {
 	const char *name;
 	const char *primary_key;
-	const char *close;
 } span_tables[] = {
-#define SPAN_TABLE(name)                                                                           \
-	{                                                                                              \
-		name, name "_pkey",                                                                        \
-			"UPDATE schemareg." name " SET until_key = $2 "                                        \
-			"WHERE subject = $1 AND block = $5 AND until_key = $3 AND position = $4"               \
-	}
-	SPAN_TABLE("plain_fields"),
-	SPAN_TABLE("tagged_fields"),
+	{"plain_fields", "plain_fields_pkey"},
+	{"tagged_fields", "tagged_fields_pkey"},
 };
 
 typedef struct Span
 {
 	const FieldRow *field;
 	int64 position;
-	bool goes_on; /* it is open, and the new version has it too */
+	int64 from_key; /* of an open one */
+	bool goes_on;	/* it is open, and the new version has it too */
 } Span;
 
 typedef struct Spans
@@ -161,7 +156,8 @@ open_spans(const Version *version)
 		{
 			fields[i] = field_row_from(rows.items[i], SPAN_FIELD, tagged);
 			*ARRAY_PUSH(spans.items, spans.count) =
-				(Span){&fields[i], row_bigint(rows.items[i], SPAN_POSITION)};
+				(Span){&fields[i], row_bigint(rows.items[i], SPAN_POSITION),
+					   row_bigint(rows.items[i], SPAN_FROM_KEY)};
 		}
 	}
 	return spans;
@@ -204,21 +200,29 @@ match_spans(Spans open, Spans wanted)
 	}
 }
 
+/* Close the open spans that end at this version, by replacing their rows, and open the new. */
 static void
-insert_spans(const Version *version, Spans spans, bool tagged)
+write_spans(const Version *version, Spans open, Spans wanted, bool tagged)
 {
 	Inserter *inserter = NULL;
+	Arg subject = arg_text(version->subject);
+	Arg block = arg_int(BLOCK_OF(version->version));
 
-	for (const Span *span = spans.items; span < spans.items + spans.count; span++)
+	for (int i = 0; i < open.count + wanted.count; i++)
 	{
+		bool closes = i < open.count;
+		const Span *span = closes ? &open.items[i] : &wanted.items[i - open.count];
 		const FieldRow *field = span->field;
 
 		if (span->goes_on || (field->tags != NULL) != tagged)
 			continue;
 		if (inserter == NULL)
 			inserter = direct_insert_begin(span_tables[tagged].name);
-		DIRECT_INSERT(inserter, arg_text(version->subject), arg_int(BLOCK_OF(version->version)),
-					  arg_bigint(version->key), arg_bigint(STILL_OPEN), arg_bigint(span->position),
+		if (closes)
+			DIRECT_DELETE(span_tables[tagged].primary_key, subject, block, arg_bigint(STILL_OPEN),
+						  arg_bigint(span->position));
+		DIRECT_INSERT(inserter, subject, block, arg_bigint(closes ? span->from_key : version->key),
+					  arg_bigint(closes ? version->key : STILL_OPEN), arg_bigint(span->position),
 					  arg_text(field->path), arg_text(field->name), arg_text(field->type),
 					  arg_bool(field->nullable), arg_text(field->default_value),
 					  arg_text(field->doc), arg_bool(field->deprecated),
@@ -240,14 +244,8 @@ append_version(const Version *version, FieldRows rows)
 		QUERY("INSERT INTO schemareg.unindexed_versions VALUES ($1, $2)",
 			  arg_text(version->subject), arg_bigint(version->key));
 	match_spans(open, wanted);
-
-	for (const Span *span = open.items; span < open.items + open.count; span++)
-		if (!span->goes_on)
-			QUERY(span_tables[span->field->tags != NULL].close, arg_text(version->subject),
-				  arg_bigint(version->key), arg_bigint(STILL_OPEN), arg_bigint(span->position),
-				  arg_int(BLOCK_OF(version->version)));
-	insert_spans(version, wanted, false);
-	insert_spans(version, wanted, true);
+	write_spans(version, open, wanted, false);
+	write_spans(version, open, wanted, true);
 
 	for (const Span *span = wanted.items; span < wanted.items + wanted.count; span++)
 		if (!span->goes_on)
