@@ -134,6 +134,28 @@ def test_what_protoc_refuses_is_refused_by_its_cause(db, tmp_path, text, cause):
         register(db, "s", text)
 
 
+@pytest.mark.parametrize(
+    ("where", "options", "cause"),
+    [
+        ("field", {"features": {"enum_type": "CLOSED"}}, '"enum_type" cannot be set in'),
+        ("message", {"features": {"field_presence": "IMPLICIT"}}, "cannot be set in"),
+        ("file", {"features": {"field_presence": "LEGACY_REQUIRED"}}, "not for a whole file"),
+        ("field", {"packed": True}, "repeated_field_encoding in place of"),
+        ("file", {"java_multiple_files": True}, 'no option "java_multiple_files"'),
+    ],
+)
+def test_a_descriptor_is_held_to_its_editions_rules(db, tmp_path, where, options, cause):
+    file = compiled(tmp_path, edition("repeated int32 a = 1;", 2024))
+    places = {"file": file, "message": file.message_type[0], "field": file.message_type[0].field[0]}
+    json_format.ParseDict(options, places[where].options)
+    files = descriptor_pb2.FileDescriptorSet(file=[file])
+    (tmp_path / "in").write_bytes(files.SerializeToString())
+    arguments = [f"--descriptor_set_in={tmp_path}/in", f"-o{tmp_path}/out", "default"]
+    assert protoc.main(["protoc", *arguments]) != 0
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match=cause):
+        register(db, "s", base64.b64encode(file.SerializeToString()).decode())
+
+
 PROTO3 = 'syntax = "proto3"; message M { %s } message P { int32 n = 1; }'
 ENUM = "enum E { %s A = 0; } E a = 1;"
 

@@ -361,7 +361,9 @@ proto_check(const ProtoSchema *schema)
 	for (int i = 0; i < schema->messages.count; i++)
 		if (schema->messages.items[i]->place.file == file)
 			check_message(schema->messages.items[i], &extension_ranges);
-	for (int i = 0; i < schema->noptions; i++)
+
+	/* A descriptor's options were decoded by their types. */
+	for (int i = 0; i < schema->noptions && !file->from_descriptor; i++)
 		check_standard_options(&types, schema->options[i]);
 }
 

@@ -277,28 +277,28 @@ check_setting(const Options *options, const Place *place, const Literal *setting
 
 /* A key in brackets is a feature of one language's, which its own tools check. */
 static void
-check_options(const Options *options)
+check_options(const ProtoFile *file, const Options *options)
 {
 	FeatureSet seen = {0};
 
 	for (const Option *option = options->items; option < options->items + options->count; option++)
 	{
+		const Place *place = file->from_descriptor ? &file->top.place : &option->place;
 		Literal given = proto_option_value(option);
 
 		if (proto_option_is(option, "packed"))
-			proto_invalid(&option->place,
+			proto_invalid(place,
 						  "editions have features.repeated_field_encoding in place of \"packed\"");
-		if (option->place.file->edition >= EDITION_2024 &&
+		if (file->edition >= EDITION_2024 &&
 			(proto_option_is(option, "ctype") || proto_option_is(option, "java_multiple_files")))
-			proto_invalid(&option->place, "edition 2024 has no option \"%s\"", option->parts->name);
+			proto_invalid(place, "edition 2024 has no option \"%s\"", option->parts->name);
 		if (!proto_option_sets_features(options, option))
 			continue;
 		if (given.kind != LITERAL_AGGREGATE)
-			proto_invalid(&option->place,
-						  "name a feature, as in features.field_presence = IMPLICIT");
+			proto_invalid(place, "name a feature, as in features.field_presence = IMPLICIT");
 		for (int i = 0; i < given.count; i++)
 			if (given.items[i].key[0] != '[')
-				check_setting(options, &option->place, &given.items[i], &seen);
+				check_setting(options, place, &given.items[i], &seen);
 	}
 }
 
@@ -358,7 +358,7 @@ proto_check_features(const ProtoSchema *schema)
 	if (schema->file->edition == NO_EDITION)
 		return;
 	for (int i = 0; i < schema->noptions; i++)
-		check_options(schema->options[i]);
+		check_options(schema->file, schema->options[i]);
 	for (int i = 0; i < schema->messages.count; i++)
 	{
 		const Message *message = schema->messages.items[i];

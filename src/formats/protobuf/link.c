@@ -130,8 +130,8 @@ claim_name(Linker *linker, const char *scope, const char *name, const Place *pla
 static void
 declare_options(Linker *linker, Options *options, const char *type_name, const char *scope)
 {
-	if (linker->files_declared == 1 && !linker->schema->file->from_descriptor &&
-		options->count > 0 && options->type_name == NULL)
+	if (linker->files_declared == 1 && (options->count > 0 || options->encoded_length > 0) &&
+		options->type_name == NULL)
 		*ARRAY_PUSH(linker->schema->options, linker->schema->noptions) = options;
 	options->type_name = type_name;
 	options->scope = scope;

@@ -363,7 +363,7 @@ typedef struct ProtoSchema
 	Map files_by_path;
 	Map symbols;	   /* by full name */
 	Messages messages; /* of every file, at any depth, each "top" too */
-	Options **options; /* those written in the own file's text */
+	Options **options; /* those of the own file */
 	int noptions;
 	size_t size; /* bytes of text in all files */
 } ProtoSchema;
