@@ -281,8 +281,9 @@ check_options(const ProtoFile *file, const Options *options)
 {
 	FeatureSet seen = {0};
 
-	for (const Option *option = options->items; option < options->items + options->count; option++)
+	for (int n = 0; n < options->count; n++)
 	{
+		const Option *option = &options->items[n];
 		const Place *place = file->from_descriptor ? &file->top.place : &option->place;
 		Literal given = proto_option_value(option);
 
