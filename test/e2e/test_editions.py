@@ -156,6 +156,18 @@ def test_a_descriptor_is_held_to_its_editions_rules(db, tmp_path, where, options
         register(db, "s", base64.b64encode(file.SerializeToString()).decode())
 
 
+def test_a_standard_options_unknown_constant_is_set_aside(db, tmp_path):
+    text = edition("string a = 1;")
+    file = compiled(tmp_path, text)
+    options = file.message_type[0].field[0].options
+    options.MergeFromString(b"\x08\x09")  # ctype = 9
+    assert not options.HasField("ctype")
+    id = register(db, "s", base64.b64encode(file.SerializeToString()).decode())
+    stored = db.value("SELECT schemareg.format_schema(%s, 'canonical')", [id])
+    assert compiled(tmp_path, stored) is not None
+    assert register(db, "again", stored) == id
+
+
 PROTO3 = 'syntax = "proto3"; message M { %s } message P { int32 n = 1; }'
 ENUM = "enum E { %s A = 0; } E a = 1;"
 

@@ -223,6 +223,16 @@ decode_packed(Literal *list, const Field *field, const Record *packed)
 }
 
 /*
+ * Text can give a standard option only a constant of its enum, and a library sets any other aside.
+ */
+static bool
+is_unknown_choice(const Field *field, const Record *record)
+{
+	return field->extend == NULL && field->enumeration != NULL &&
+		   proto_constant_numbered(field->enumeration, (int32_t) record->value) == NULL;
+}
+
+/*
  * The values of a field as a list.  Any that do not fit its definition are left out.
  */
 static Literal
@@ -233,7 +243,8 @@ decode_field(OptionTypes *types, const Field *field, Records run, int depth)
 	int kept = 0;
 
 	for (int i = 0; i < run.count; i++)
-		if (run.items[i].wire == proto_types[field->type].wire ||
+		if ((run.items[i].wire == proto_types[field->type].wire &&
+			 (depth > 0 || !is_unknown_choice(field, &run.items[i]))) ||
 			(repeated && proto_is_packable(field->type) && run.items[i].wire == WIRE_LENGTH))
 			run.items[kept++] = run.items[i];
 	run.count = kept;
