@@ -401,8 +401,10 @@ read_feature_set(FeatureSet *set, const Record *whole)
 
 	if (whole->wire != WIRE_LENGTH || wire_split(whole->data, whole->value, &records) != NULL)
 		host_raise(FAULT_INVALID_SCHEMA, "the descriptor holds malformed features");
-	for (const Record *record = records.items; record < records.items + records.count; record++)
+	for (int i = 0; i < records.count; i++)
 	{
+		const Record *record = &records.items[i];
+
 		if (record->number >= NAMING_STYLE)
 			continue;
 		if (record->wire != WIRE_VARINT || record->value >= VALUES_END ||
